@@ -1,0 +1,32 @@
+"""The `edge` command. Each subcommand imports what it needs only when it runs."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from edge.errors import EdgeError
+
+app = typer.Typer(
+    help="Report what happened in front of a camera, learned from a few examples.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("edge").setLevel(logging.INFO)
+    # An idle BLAS pool costs memory for each core, and the device multiplies nothing large.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except EdgeError as error:
+        sys.exit("\n".join(f"edge: {line}" for line in str(error).splitlines()))
+    except OSError as error:
+        sys.exit(
+            f"edge: {error.filename}: {error.strerror}" if error.filename else f"edge: {error}"
+        )

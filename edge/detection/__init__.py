@@ -1,0 +1,1 @@
+"""Track to events: features, ONNX scores, the HMMs and suppression."""

@@ -1,0 +1,1 @@
+"""The daemon: config, event log, MQTT, evidence and status."""

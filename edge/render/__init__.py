@@ -1,0 +1,1 @@
+"""Drawing masks, tracks and events."""

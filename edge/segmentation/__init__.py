@@ -1,0 +1,1 @@
+"""Frame to mask: the Gaussian mixture, its kernels, shadows and clean-up."""

@@ -1,0 +1,1 @@
+"""What each stage is built from. A bundle stores these, so they are part of its format."""

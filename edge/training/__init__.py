@@ -1,0 +1,1 @@
+"""Labelled video to a bundle. Runs on the laptop only."""
