@@ -1,0 +1,33 @@
+"""What the frame loop asks of the parts around it."""
+
+from typing import Protocol
+
+from edge.frames import Frame
+from edge.messages import Message
+from edge.video.capture import Capture
+
+
+class Source(Protocol):
+    @property
+    def fault(self) -> str | None:
+        """Why no frames come, free of secrets. None while they do, and at first."""
+
+    @property
+    def dropped(self) -> int:
+        """Captures that nobody read in time, since the start."""
+
+    def read(self, timeout: float) -> Capture | None:
+        """The oldest waiting capture, or None after `timeout`. A file's end raises EOFError."""
+
+    def close(self) -> None: ...
+
+
+class Observer(Protocol):
+    def see(self, capture: Capture, frame: Frame | None, messages: list[Message]) -> None:
+        """Called in the frame loop for each capture, so it must not wait.
+
+        `frame` is None for a capture that was not analysed. `messages` are stamped but not yet
+        logged, so fields may still be filled in.
+        """
+
+    def close(self) -> None: ...
