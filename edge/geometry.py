@@ -1,5 +1,6 @@
 """Sizes, boxes and tracks. Pixels count from 0 at the top left."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 
@@ -37,6 +38,13 @@ class Box(NamedTuple):
         """Intersection over union."""
         shared = self.shared_area(other)
         return shared / (self.area + other.area - shared) if shared else 0.0
+
+
+def enclose(boxes: Iterable[Box]) -> Box:
+    """The smallest box around all of them."""
+    lefts, tops, rights, bottoms = zip(*((x, y, x + w, y + h) for x, y, w, h in boxes), strict=True)
+    left, top = min(lefts), min(tops)
+    return Box(left, top, max(rights) - left, max(bottoms) - top)
 
 
 class Track(NamedTuple):

@@ -1,0 +1,19 @@
+"""Tracks that the user states: fixed regions, and boxes from another tracker."""
+
+from collections.abc import Mapping
+
+from edge.frames import Frame
+from edge.geometry import Box, Track
+
+GivenBoxes = Mapping[int, Mapping[str, Box]]
+"""For each frame number, each track's box in the source's pixels."""
+
+
+def region_tracks(regions: Mapping[str, Box], frame: Frame) -> list[Track]:
+    """`regions` are in fractions of the frame."""
+    return [Track(name, box.scaled(*frame.picture.size), "region") for name, box in regions.items()]
+
+
+def given_tracks(boxes: GivenBoxes, frame: Frame) -> list[Track]:
+    here = boxes.get(frame.number, {})
+    return [Track(name, frame.from_source(box)) for name, box in here.items()]
