@@ -100,7 +100,7 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(header)
-    writer.writerows(map(_guarded, row) for row in rows)
+    writer.writerows(map(guarded, row) for row in rows)
     # Excel takes a file for UTF-8 only when it starts with the mark.
     write_whole(path, text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
 
@@ -149,7 +149,7 @@ def _is_filler(values: list[str], header: list[str]) -> bool:
     return _column(values[0]) == header[0] and list(map(_column, values)) == header
 
 
-def _guarded(value: object) -> object:
+def guarded(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 

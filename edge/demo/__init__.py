@@ -1,0 +1,1 @@
+"""Generated video with known labels, and the demo that learns from it."""
