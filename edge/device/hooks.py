@@ -1,10 +1,14 @@
 """What the frame loop asks of the parts around it."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from edge.frames import Frame
 from edge.messages import Message
 from edge.video.capture import Capture
+
+Report = Callable[[str, bool, str], None]
+"""Says, from any thread, whether a part works and why. Only changes become messages."""
 
 
 class Source(Protocol):

@@ -1,0 +1,35 @@
+"""UTC for messages. Only this comes from the wall clock; durations come from the frames."""
+
+import time
+from datetime import datetime, timedelta, timezone
+
+from edge.messages import Message, Span
+
+EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+# Further apart than this, the source's clock is set by the wall's again.
+DRIFT_SECONDS = 1.0
+
+
+def utc(seconds: float) -> str:
+    """Always of one length, so that such times sort as text."""
+    return (EPOCH + timedelta(seconds=seconds)).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+class FrameClock:
+    """Where the source stands, and what time that is."""
+
+    def __init__(self) -> None:
+        self.frame, self.seconds = 0, 0.0
+        self._origin = time.time()
+
+    def advance(self, frame: int, seconds: float) -> None:
+        self.frame, self.seconds = frame, seconds
+        origin = time.time() - seconds
+        if abs(origin - self._origin) > DRIFT_SECONDS:
+            self._origin = origin
+
+    def stamp(self, message: Message) -> None:
+        message.time = utc(self._origin + message.seconds)
+        if isinstance(message, Span):
+            message.start_time = utc(self._origin + message.start_seconds)
+            message.end_time = utc(self._origin + message.end_seconds)
