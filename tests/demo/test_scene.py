@@ -21,7 +21,8 @@ def test_the_seed_decides_every_pixel():
 
 
 def test_takes_differ_in_length():
-    assert len({wave.end_frame - wave.start_frame for wave in Scene(waves=6).events}) > 3
+    lengths = [wave.end_frame - wave.start_frame for wave in Scene(waves=20).events]
+    assert max(lengths) > 1.3 * min(lengths)
 
 
 def test_a_drawer_stands_where_its_last_event_left_it():

@@ -1,0 +1,1 @@
+"""What the status page and the labelling page share. Import it only to serve one."""
