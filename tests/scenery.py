@@ -28,7 +28,7 @@ def texture(size, colour, contrast, seed, grain=6):
 
 def room(size=SIZE, seed=0):
     """A pale wall with pictures on it, above a darker floor."""
-    width, height = size
+    height = size[1]
     image = texture(size, (165, 170, 160), 5, seed)
     image[height // 2 :] = texture(size, (110, 120, 130), 6, seed + 1)[height // 2 :]
     rng = np.random.default_rng(seed)

@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from edge.cli.track import track
 from edge.errors import EdgeError
 
 app = typer.Typer(
@@ -15,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(track)
 
 
 def main() -> None:
