@@ -1,15 +1,59 @@
-"""How every numba kernel is compiled."""
+"""How every numba kernel is compiled and cached."""
 
+import contextlib
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 
 # Kernels allocate nothing, so they can do without reference counting (`_nrt`), which otherwise
 # costs two atomic operations for each slice they take.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": True, "_nrt": False}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": True,
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
-kernel = numba.njit(cache=True, **_OPTIONS)
-"""For a function that Python calls. Its cache follows its own file only: keep its steps there."""
-
-step = numba.njit(forceinline=True, **_OPTIONS)
+step = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 """For a function that only kernels call."""
+
+
+def kernel(function: Callable) -> Any:
+    """For a function that Python calls. Keep its steps in its folder, which its cache follows."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # No folder can be written: compile at each start.
+        compiled._cache = _ForgivingCache(function)
+    return compiled
+
+
+class _ForgivingCache(FunctionCache):
+    """numba's own cache raises on a cut file or a full disk, and misses edits to other files."""
+
+    def __init__(self, function: Callable) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _digest(Path(inspect.getfile(function)).parent)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(sig, data)
+
+
+@functools.cache
+def _digest(folder: Path) -> bytes:
+    sources = [Path(__file__), *sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

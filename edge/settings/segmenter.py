@@ -22,9 +22,9 @@ class SegmenterSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
     """T. More lets rarer colours count as background."""
     match_sigmas: Annotated[float, Meta(ge=1, le=5)] = 3.0
     """d. More lets a colour stray further from a Gaussian and still match it."""
-    min_sigma: Sigma = 4.0
+    min_sigma: Sigma = 6.0
     """More ignores fainter changes where the picture is steady."""
-    first_sigma: Sigma = 6.0
+    first_sigma: Sigma = 12.0
     """σ0, of a new Gaussian."""
     max_sigma: Sigma = 14.0
     """The cap on σ. More tolerates wilder backgrounds, and misses more in front of them."""
@@ -32,7 +32,7 @@ class SegmenterSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
     """s. A pixel that keeps matching one Gaussian learns this many times faster."""
     window: Literal[1, 3, 5, 7] = 5
     """The side of W, in pixels. More gives smoother masks and loses thinner things."""
-    window_threshold: Annotated[int, Meta(ge=0, le=12_000)] = 180
+    window_threshold: Annotated[int, Meta(ge=0, le=12_000)] = 300
     """M min. More needs more evidence in the window."""
     shadow_weight: Share = 0.3
     """What is left of the evidence of a pixel that looks like shadow."""

@@ -1,0 +1,103 @@
+"""Telling objects from specks, ghosts and patches of light, blob by blob."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.frames import Image
+from edge.kernels import kernel, step
+from edge.segmentation.bitmaps import bit, count_span, set_span
+from edge.segmentation.mixture import MEAN_BITS, STREAK
+from edge.segmentation.runs import AREA, LEFT, OPEN, PART, RIGHT, SET, Y, find_parts
+
+SURE, PROBES, IN_FRAME, IN_BACKGROUND, NEW, STILL, VERDICT = range(7)
+TALLIES = 7
+NOTHING, OBJECT, SCENERY = range(3)
+
+
+class Rules(NamedTuple):
+    min_area: int
+    min_sure: float
+    ghost: float
+    hide: float
+    light: float
+    still: int
+    hole: float
+    inside: int
+    outside: int
+
+
+@step
+def _probe(
+    planes: Image, gaussians: np.ndarray, history: Image, tally: np.ndarray, width: int,
+    y: int, x: int, down: int, across: int, rules: Rules,
+) -> None:  # fmt: skip
+    """Compare the steps that the frame and the background take across one point of an outline."""
+    y0, x0 = y - down * rules.inside, x - across * rules.inside
+    y1, x1 = y + down * rules.outside, x + across * rules.outside
+    if min(y0, y1, x0, x1) < 0 or max(y0, y1) >= len(planes) or max(x0, x1) >= width:
+        return
+    for channel in range(3):
+        seen = np.int64(planes[y0, channel, x0]) - np.int64(planes[y1, channel, x1])
+        known = gaussians[0, y0, channel, x0] - gaussians[0, y1, channel, x1] >> MEAN_BITS
+        tally[IN_FRAME] += abs(seen)
+        tally[IN_BACKGROUND] += abs(known)
+        tally[NEW] += abs(seen - known)
+    tally[PROBES] += 1
+    tally[STILL] += history[y0, STREAK, x0] & 31 >= rules.still
+
+
+@kernel
+def judge(
+    closed: np.ndarray, sure: np.ndarray, planes: Image, gaussians: np.ndarray, history: Image,
+    runs: np.ndarray, tallies: np.ndarray, objects: np.ndarray, scenery: np.ndarray, width: int,
+    rules: Rules,
+) -> bool:  # fmt: skip
+    """Sort the blobs of `closed` into the bitmaps `objects` and `scenery`; True if any is scenery."""
+    total, height = find_parts(closed, width, runs), len(closed)
+    for run in range(total):
+        part = runs[run, PART]
+        if part == run:
+            tallies[part, :] = 0
+        if not runs[run, SET] or runs[part, AREA] < rules.min_area:
+            continue
+        y, left, right, tally = runs[run, Y], runs[run, LEFT], runs[run, RIGHT], tallies[part]
+        tally[SURE] += count_span(sure, y, left, right)
+        gap = 1 + int(np.sqrt(runs[part, AREA])) // 16
+        if y % gap == 0:
+            _probe(planes, gaussians, history, tally, width, y, left, 0, -1, rules)
+            _probe(planes, gaussians, history, tally, width, y, right - 1, 0, 1, rules)
+        for x in range(left + -left % gap, right, gap):
+            if y > 0 and not bit(closed, y - 1, x):
+                _probe(planes, gaussians, history, tally, width, y, x, -1, 0, rules)
+            if y + 1 < height and not bit(closed, y + 1, x):
+                _probe(planes, gaussians, history, tally, width, y, x, 1, 0, rules)
+
+    objects.fill(0)
+    scenery.fill(0)
+    found = False
+    for run in range(total):
+        part = runs[run, PART]
+        tally = tallies[part]
+        if part == run and runs[run, SET]:
+            if tally[SURE] > rules.min_sure * runs[run, AREA]:
+                tally[VERDICT] = OBJECT
+                if (
+                    tally[IN_FRAME] < rules.hide * tally[IN_BACKGROUND]
+                    or tally[NEW] < rules.light * tally[PROBES]
+                ):
+                    tally[VERDICT] = NOTHING
+            if (
+                tally[IN_FRAME] < rules.ghost * tally[IN_BACKGROUND]
+                and 2 * tally[STILL] > tally[PROBES]
+            ):
+                tally[VERDICT] = SCENERY
+                found = True
+        elif part == run and not runs[run, OPEN]:
+            around = runs[run - 1, PART]
+            if runs[run, AREA] < rules.hole * runs[around, AREA]:
+                tally[VERDICT] = tallies[around, VERDICT]
+        if tally[VERDICT] != NOTHING:
+            out = objects if tally[VERDICT] == OBJECT else scenery
+            set_span(out, runs[run, Y], runs[run, LEFT], runs[run, RIGHT])
+    return found
