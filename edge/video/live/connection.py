@@ -33,7 +33,8 @@ class CameraError(EdgeError):
 
 
 def silence(started: bool) -> CameraError:
-    return CameraError("frames stopped coming" if started else "it opened, but sent no frame")
+    waiting = "waiting for the first frame; the camera is starting, or does not answer"
+    return CameraError("frames stopped coming" if started else waiting)
 
 
 def patience(started: bool) -> float:

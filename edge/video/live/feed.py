@@ -1,5 +1,6 @@
 """Frames from any source, read on a thread of their own."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -17,6 +18,7 @@ WAITING_FRAMES = 5
 RETRY_SECONDS = (0.5, 1.0, 2.0, 5.0)
 # Opening again did not thaw the picture, so it may be live after all: interrupt it seldom.
 FROZEN_RETRY_SECONDS = 60.0
+NOT_LISTENING = False, math.inf
 FROZEN = "the picture is frozen"
 CONNECT = {
     "picamera": picamera.connect,
@@ -42,7 +44,9 @@ class Feed:
         self._waiting: deque[Capture] = deque()
         self._changed = threading.Condition()
         self._stop = threading.Event()
-        self._origin = self._heard = time.monotonic()
+        self._origin = time.monotonic()
+        self._listening = NOT_LISTENING
+        """Whether the open camera has given a frame, and since when it has been silent."""
         self._number = 0
         self._cause: str | None = None
         self._ending: Exception | None = None
@@ -70,10 +74,9 @@ class Feed:
     @property
     def fault(self) -> str | None:
         """Why no fresh frames come, or None while they do."""
-        cause = self._cause
-        silent = time.monotonic() - self._heard > connection.STALL_SECONDS
-        if not cause and silent and not self._file:
-            cause = str(connection.silence(True)) if self._number else "waiting for the first frame"
+        cause, (started, since) = self._cause, self._listening
+        if time.monotonic() - since > connection.STALL_SECONDS:
+            cause = str(connection.silence(started))
         return f"{self.settings.shown}: {cause}" if cause else None
 
     def clock(self, seconds: float) -> float:
@@ -105,12 +108,12 @@ class Feed:
     def _watch(self) -> None:
         timeline, freeze, failures = Timeline(), FreezeWatch(), 0
         while not self._stop.is_set():
-            before = self._number
+            before, self._listening = self._number, (False, time.monotonic())
             try:
                 with closing(CONNECT[self.settings.kind](self.settings, self._stop)) as shots:
                     self._follow(shots, timeline, freeze)
             except CameraError as error:
-                self._cause = str(error)
+                self._cause, self._listening = str(error), NOT_LISTENING
             failures = failures + 1 if self._number == before else 0
             self._stop.wait(RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)])
 
@@ -120,8 +123,9 @@ class Feed:
         for pixels, stamp in shots:
             if self._stop.is_set():
                 return
-            self._heard = time.monotonic()
-            seconds = timeline.place(stamp, self._heard - self._origin)
+            now = time.monotonic()
+            self._listening = True, now
+            seconds = timeline.place(stamp, now - self._origin)
             if pixels is None:
                 with self._changed:
                     self.dropped += 1
@@ -130,7 +134,7 @@ class Feed:
                 self._cause = FROZEN if freeze.frozen else None
                 self._offer(Capture(self._number, seconds, pixels, self._turns))
             self._number += 1
-            if freeze.frozen and self._heard > spared_until:
+            if freeze.frozen and now > spared_until:
                 raise CameraError(FROZEN)
         raise CameraError("the camera ended the stream")
 

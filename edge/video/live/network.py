@@ -28,7 +28,7 @@ _OPTIONS = {
 
 def connect(settings: CameraSettings, stop: threading.Event) -> Connection:
     scheme, _, rest = settings.source.partition("://")
-    started = False
+    started, heard = False, time.monotonic()
     try:
         with av.open(
             f"{scheme.lower()}://{rest}",
@@ -38,13 +38,13 @@ def connect(settings: CameraSettings, stop: threading.Event) -> Connection:
         ) as container:
             # MJPEG has no timestamps: FFmpeg makes them up, at 25 a second.
             for shot in _decode(container, stamped=settings.kind == "rtsp"):
-                started = True
+                started, heard = True, time.monotonic()
                 yield shot
     except av.FFmpegError as error:
-        # FFmpeg's own text quotes the address, password and all.
-        raise _explain(error, started) from None
-    if not started and settings.kind == "http":
-        raise CameraError("this is not an MJPEG stream; give the stream's address, not a page's")
+        # FFmpeg reports a timeout under several names.
+        silent = time.monotonic() - heard >= connection.patience(started)
+        # Its own text quotes the address, password and all.
+        raise (connection.silence(started) if silent else _explain(error, started)) from None
 
 
 def _decode(container: InputContainer, stamped: bool) -> Connection:
@@ -90,8 +90,8 @@ class Backlog:
 
 
 def _explain(error: av.FFmpegError, started: bool) -> CameraError:
-    if isinstance(error, av.ExitError | TimeoutError):
-        return connection.silence(True) if started else CameraError("the camera does not answer")
+    if isinstance(error, av.InvalidDataError) and not started:
+        return CameraError("what answers there is not an RTSP or MJPEG stream")
     if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
         return CameraError("the camera refused the user name or password")
     if isinstance(error, av.HTTPNotFoundError):

@@ -49,7 +49,7 @@ def _configuration(camera: Any, settings: CameraSettings) -> dict[str, Any]:
         raise CameraError("this is a USB camera; name it as /dev/video0")
     widest = max(_area(mode["crop_limits"]) for mode in modes)
     # Binned modes give up a few rows at the edges.
-    whole = [mode for mode in modes if _area(mode["crop_limits"]) > 0.97 * widest]
+    whole = [mode for mode in modes if _area(mode["crop_limits"]) > 0.98 * widest]
     width = settings.size[0] if settings.size else connection.USUAL_WIDTH
     mode = min(whole, key=lambda mode: (mode["size"][0] < width, _area(mode["size"]), -mode["fps"]))
     height = 2 * round(width * mode["size"][1] / mode["size"][0] / 2)
