@@ -45,6 +45,8 @@ class Motion(Span, kw_only=True, tag="motion"):
 
     phase: Literal["start", "end"]
     box: tuple[int, int, int, int]
+    interrupted: bool = False
+    """The daemon died during this motion, so the end is only the last that was known of it."""
 
 
 class State(Message, kw_only=True, tag="state"):
@@ -53,11 +55,33 @@ class State(Message, kw_only=True, tag="state"):
     """The label that leads to where the region now stands, or `unknown`."""
 
 
+class Vitals(msgspec.Struct, kw_only=True):
+    """How a daemon is doing. Rates and times are averages over the last few seconds."""
+
+    uptime_seconds: int
+    frames: int
+    """Analysed since the start."""
+    frame_rate: float
+    dropped: int
+    """Frames that came too fast to be analysed, since the start."""
+    stage_ms: dict[str, float]
+    resident_mb: float
+    private_mb: float
+    open_files: int
+    temperature: float | None
+    """Of the processor, in °C."""
+    backlog: int
+    """Messages that the broker has yet to get."""
+    unwritten: int
+    """Messages that the log has yet to get."""
+
+
 class Health(Message, kw_only=True, tag="health"):
     part: str
     """What the report is about, such as `view`."""
     ok: bool
     reason: str
+    vitals: Vitals | None = None
 
 
 AnyMessage = Event | Motion | State | Health

@@ -1,11 +1,14 @@
 """The daemon's settings. docs/config.md is made from the classes and docstrings here."""
 
+import re
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta
 
+from edge.manifest import MOST_REGIONS
 from edge.settings.camera import CameraSettings
 from edge.settings.site import Site
 
@@ -38,16 +41,56 @@ class MqttSettings(Section, frozen=True, kw_only=True):
     """That certificate's key, unless `cert_file` holds it too."""
     prefix: Annotated[str, Meta(min_length=1, max_length=200)] = "edge"
     """Topics start with this and the camera's name."""
-    late_seconds: Annotated[float, Meta(ge=0.1, le=86_400)] = 10.0
+    late_seconds: Annotated[float, Meta(ge=0.1, le=86_400)] = 5.0
     """A message that has waited longer than this for the broker is marked `late`."""
     home_assistant: bool = True
     """Announce the camera to Home Assistant."""
     discovery_prefix: Annotated[str, Meta(min_length=1, max_length=200)] = "homeassistant"
     """Where Home Assistant listens for announcements."""
 
+    def __post_init__(self) -> None:
+        try:
+            address = urlsplit(self.url)
+            whole = address.hostname and address.port != 0 and address.hostname.encode("idna")
+        except ValueError:
+            whole = False
+        if not whole or address.scheme not in ("mqtt", "mqtts") or any(self._after_host):
+            raise ValueError(
+                "url: expected mqtt://host:1883 or mqtts://host:8883; in a password, write "
+                "/ as %2F, # as %23 and ? as %3F, or use password_file"
+            )
+        passwords = [address.password, self.password_file, self.password_credential]
+        if sum(map(bool, passwords)) > 1:
+            raise ValueError("give only one of password_file, password_credential and the url's")
+        if any(passwords) and not (self.username or address.username):
+            raise ValueError("a password needs a username")
+        if address.scheme == "mqtt" and (self.ca_file or self.cert_file or self.key_file):
+            raise ValueError("certificates are used only with TLS: start the url with mqtts://")
+        if self.key_file and not self.cert_file:
+            raise ValueError("key_file needs cert_file")
+        for name in ("prefix", "discovery_prefix"):
+            prefix = getattr(self, name)
+            if re.search(r"[+#]|^\$|/$", prefix) or not prefix.isprintable():
+                raise ValueError(f"{name}: cannot hold + or #, start with $ or end with /")
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.shown!r})"
+
+    @property
+    def shown(self) -> str:
+        """The url without its account."""
+        address = urlsplit(self.url)
+        return f"{address.scheme}://{address.netloc.rpartition('@')[2]}"
+
+    @property
+    def _after_host(self) -> tuple[str, str, str]:
+        address = urlsplit(self.url)
+        return address.path.strip("/"), address.query, address.fragment
+
 
 class Config(Site, frozen=True, kw_only=True):
     camera: CameraSettings
+    """Where frames come from."""
     bundle: Path | None = None
     """The file that `edge train` made. Without one, only motion is reported."""
     state_dir: Path = Path("state")
@@ -57,7 +100,30 @@ class Config(Site, frozen=True, kw_only=True):
     health_seconds: Annotated[float, Meta(ge=0.1, le=86_400)] = 60.0
     """How often the daemon publishes its frame rate, memory and backlog."""
     log: LogSettings = LogSettings()
+    """The event log, in `state_dir/events`."""
     mqtt: MqttSettings | None = None
+    """The broker to send messages to. Without this section they are only logged."""
+
+    def __post_init__(self) -> None:
+        outlines = {f"zones.{name}": zone for name, zone in self.zones.items()}
+        outlines |= {f"ignore, item {n}": each for n, each in enumerate(self.ignore, 1)}
+        for name, corners in outlines.items():
+            if len(corners) < 3:
+                raise ValueError(f"{name}: a polygon needs at least three corners")
+            if not all(0 <= value <= 1 for corner in corners for value in corner):
+                raise ValueError(f"{name}: give corners as fractions of the frame, from 0 to 1")
+        for name, (x, y, w, h) in (self.regions or {}).items():
+            if min(x, y) < 0 or min(w, h) <= 0 or max(x + w, y + h) > 1.001:
+                cause = "give x, y, width and height as fractions, inside the frame"
+                raise ValueError(f"regions.{name}: {cause}")
+        if len(self.regions or {}) > MOST_REGIONS:
+            raise ValueError(f"regions: more than {MOST_REGIONS}")
+        for label, score in self.min_scores.items():
+            if not 0 <= score <= 1:
+                raise ValueError(f"min_scores.{label}: a score is from 0 to 1")
+        for label, zones in self.label_zones.items():
+            if unknown := [zone for zone in zones if zone not in self.zones]:
+                raise ValueError(f"label_zones.{label}: `{unknown[0]}` is not one of the zones")
 
     @property
     def site(self) -> Site:

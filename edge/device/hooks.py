@@ -11,21 +11,6 @@ Report = Callable[[str, bool, str], None]
 """Says, from any thread, whether a part works and why. Only changes become messages."""
 
 
-class Source(Protocol):
-    @property
-    def fault(self) -> str | None:
-        """Why no frames come, free of secrets. None while they do, and at first."""
-
-    @property
-    def dropped(self) -> int:
-        """Captures that nobody read in time, since the start."""
-
-    def read(self, timeout: float) -> Capture | None:
-        """The oldest waiting capture, or None after `timeout`. A file's end raises EOFError."""
-
-    def close(self) -> None: ...
-
-
 class Observer(Protocol):
     def see(self, capture: Capture, frame: Frame | None, messages: list[Message]) -> None:
         """Called in the frame loop for each capture, so it must not wait.

@@ -46,19 +46,23 @@ class Outbox:
     A message is released for sending once it is synced, or once writing it has failed.
     """
 
-    def __init__(self, state_dir: Path, settings: LogSettings, report: Report) -> None:
+    def __init__(self, state_dir: Path, settings: LogSettings, report: Report, *, sending: bool) -> None:
         self.folder = state_dir / "events"
         self.settings = settings
         self.make_room: Callable[[], bool] = lambda: False
         """Frees disk space that matters less than messages, and says whether it did."""
         self.on_release: Callable[[], None] | None = None
-        """Set by whoever sends the messages. With no sender, none counts as unsent."""
+        """Wakes whoever sends the messages."""
+        self.sending = sending
+        """Whether there is a broker to keep messages for."""
         self._report = report
         self._cursor_file = state_dir / "cursor.json"
         self._writer = log.LogWriter(self.folder)
         self._retention = Retention(self.folder)
         self.end = self._released = self._writer.end
         self.sent = self._saved = min(read_cursor(state_dir), self.end)
+        self.offered = self.end
+        """Lines numbered below this may have been sent before."""
         self._unwritten: deque[log.Line] = deque()
         self._unwritten_bytes = self._forgotten = 0
         self._fresh: deque[_Fresh] = deque(maxlen=100)
@@ -173,7 +177,7 @@ class Outbox:
             logger.debug("cannot save the cursor: %s", error)
 
     def _tidy(self) -> None:
-        sent = self.sent if self.on_release else self.end
+        sent = self.sent if self.sending else self.end
         try:
             lost = self._retention.apply(self.settings, sent, self._writer.end)
         except OSError as error:

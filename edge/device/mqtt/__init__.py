@@ -1,0 +1,1 @@
+"""Sending the log, and how things stand now, to an MQTT broker."""

@@ -1,0 +1,43 @@
+"""Running a pipeline on a few made-up frames before it is trusted with real ones."""
+
+import difflib
+
+import numpy as np
+
+from edge.bundle import Bundle
+from edge.errors import EdgeError
+from edge.frames import Frame, Picture
+from edge.pipeline import Pipeline
+from edge.settings.site import Site
+
+
+def try_out(bundle: Bundle | None, site: Site, name: str) -> None:
+    """Raises if the bundle cannot run here. Also compiles the kernels, which can take minutes."""
+    try:
+        if bundle:
+            _check_labels(bundle, site)
+        pipeline = Pipeline(bundle, site)
+        for number, time in enumerate(np.arange(40) / min(pipeline.vision.analysis.rate, 10)):
+            picture = _picture(number)
+            pipeline.process(Frame(number, float(time), picture, picture.size))
+        pipeline.flush()
+    except EdgeError as error:
+        raise EdgeError(f"{name}: {error}") from error
+
+
+def _check_labels(bundle: Bundle, site: Site) -> None:
+    labels = [label.name for label in bundle.manifest.labels]
+    for key, named in (("min_scores", site.min_scores), ("label_zones", site.label_zones)):
+        if unknown := [label for label in named if label not in labels]:
+            nearest = difflib.get_close_matches(unknown[0], labels, 1, 0)[0]
+            raise EdgeError(f"has no label `{unknown[0]}` for {key}; the nearest is `{nearest}`")
+
+
+def _picture(number: int) -> Picture:
+    """A patterned wall, and after a while something that crosses it."""
+    bgr = np.full((96, 128, 3), 150, np.uint8)
+    bgr[::8] = bgr[:, ::8] = 110
+    if number >= 20:
+        left = 4 * (number - 20)
+        bgr[30:70, left : left + 20] = (30, 40, 200)
+    return Picture.from_bgr(bgr)
