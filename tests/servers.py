@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import shutil
 import socket
 import subprocess
 import time
@@ -53,7 +54,9 @@ class Broker:
         )
 
     def start(self):
-        self.process = subprocess.Popen(["mosquitto", "-c", self._config])
+        # Debian puts it where only root's PATH looks.
+        program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
+        self.process = subprocess.Popen([program, "-c", self._config])
         wait_for(lambda: self.process.poll() is not None or listening(self.port))
         assert self.process.poll() is None, self.log.read_text()
         return self

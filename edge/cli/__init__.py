@@ -6,6 +6,10 @@ import sys
 
 import typer
 
+from edge.cli.bundle import bundle_commands
+from edge.cli.check import check
+from edge.cli.events import events
+from edge.cli.run import run
 from edge.cli.track import track
 from edge.errors import EdgeError
 
@@ -17,6 +21,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(track)
+app.command()(run)
+app.command()(check)
+app.command()(events)
+app.add_typer(bundle_commands, name="bundle")
 
 
 def main() -> None:

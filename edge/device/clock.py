@@ -6,13 +6,21 @@ from datetime import datetime, timedelta, timezone
 from edge.messages import Message, Span
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-# Further apart than this, the source's clock is set by the wall's again.
-DRIFT_SECONDS = 1.0
+# A frame that seems to have waited longer than this means that the wall clock has jumped.
+DELAY_SECONDS = 1.0
+EARLIEST = "2026"
+MEND = "run `sudo timedatectl set-ntp true`, with a network"
 
 
 def utc(seconds: float) -> str:
     """Always of one length, so that such times sort as text."""
     return (EPOCH + timedelta(seconds=seconds)).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+def fault() -> str | None:
+    if utc(time.time()) < EARLIEST:
+        return f"the clock is not set, so times in messages are wrong; {MEND}"
+    return None
 
 
 class FrameClock:
@@ -25,7 +33,7 @@ class FrameClock:
     def advance(self, frame: int, seconds: float) -> None:
         self.frame, self.seconds = frame, seconds
         origin = time.time() - seconds
-        if abs(origin - self._origin) > DRIFT_SECONDS:
+        if not 0 <= origin - self._origin <= DELAY_SECONDS:
             self._origin = origin
 
     def stamp(self, message: Message) -> None:

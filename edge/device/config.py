@@ -88,6 +88,11 @@ class MqttSettings(Section, frozen=True, kw_only=True):
         return address.path.strip("/"), address.query, address.fragment
 
 
+class EvidenceSettings(Section, frozen=True, kw_only=True):
+    publish_snapshots: bool = False
+    """Send a picture of each event to the broker."""
+
+
 class Config(Site, frozen=True, kw_only=True):
     camera: CameraSettings
     """Where frames come from."""
@@ -103,8 +108,14 @@ class Config(Site, frozen=True, kw_only=True):
     """The event log, in `state_dir/events`."""
     mqtt: MqttSettings | None = None
     """The broker to send messages to. Without this section they are only logged."""
+    evidence: EvidenceSettings = EvidenceSettings()
+    """Pictures of events. None is saved or sent unless asked for here."""
 
     def __post_init__(self) -> None:
+        self._check_shapes()
+        self._check_labels()
+
+    def _check_shapes(self) -> None:
         outlines = {f"zones.{name}": zone for name, zone in self.zones.items()}
         outlines |= {f"ignore, item {n}": each for n, each in enumerate(self.ignore, 1)}
         for name, corners in outlines.items():
@@ -118,6 +129,8 @@ class Config(Site, frozen=True, kw_only=True):
                 raise ValueError(f"regions.{name}: {cause}")
         if len(self.regions or {}) > MOST_REGIONS:
             raise ValueError(f"regions: more than {MOST_REGIONS}")
+
+    def _check_labels(self) -> None:
         for label, score in self.min_scores.items():
             if not 0 <= score <= 1:
                 raise ValueError(f"min_scores.{label}: a score is from 0 to 1")

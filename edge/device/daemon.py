@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from edge.bundle import Bundle
-from edge.device import control, disk, systemd
+from edge.device import clock, control, disk, systemd
 from edge.device.bundles import BundleWatch
 from edge.device.config import Config
 from edge.device.hooks import Observer
@@ -81,6 +81,7 @@ class Daemon:
             "camera": self.config.camera.name,
             "pid": os.getpid(),
             "bundle": self.bundle.id if self.bundle else None,
+            "broker": self.config.mqtt.shown if self.config.mqtt else None,
             "motion": standing.moving,
             "regions": standing.regions,
             "faults": standing.faults,
@@ -164,6 +165,8 @@ class Daemon:
             self.report("camera", False, fault)
         elif journal.standing.started:
             self.report("camera", True, "frames are coming")
+        fault = clock.fault()
+        self.report("clock", not fault, fault or "the clock is set")
         if self._reloads:
             self._reload(self._reloads.popleft())
         if bundle := self._watch.take():

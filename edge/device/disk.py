@@ -1,7 +1,6 @@
 """Writes that survive a power cut."""
 
 import errno
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,6 +43,8 @@ def make_private(folder: Path) -> None:
 @contextmanager
 def claimed(state_dir: Path) -> Iterator[None]:
     """Keep other daemons out of a folder. The lock writes nothing, and ends with the process."""
+    import fcntl  # Not on Windows, where `edge events` still reads a copied log.
+
     try:
         make_private(state_dir)
     except OSError as error:

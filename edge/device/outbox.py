@@ -46,7 +46,9 @@ class Outbox:
     A message is released for sending once it is synced, or once writing it has failed.
     """
 
-    def __init__(self, state_dir: Path, settings: LogSettings, report: Report, *, sending: bool) -> None:
+    def __init__(
+        self, state_dir: Path, settings: LogSettings, report: Report, *, sending: bool
+    ) -> None:
         self.folder = state_dir / "events"
         self.settings = settings
         self.make_room: Callable[[], bool] = lambda: False

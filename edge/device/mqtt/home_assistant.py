@@ -55,7 +55,14 @@ def announcement(
     if labels:
         options = {"event_types": labels, "value_template": EVENT, "qos": 1}
         add("event", "event", "Event", running, state_topic=topics.events, **options)
-    add("motion", "binary_sensor", "Motion", seeing, state_topic=topics.motion, device_class="motion")
+    add(
+        "motion",
+        "binary_sensor",
+        "Motion",
+        seeing,
+        state_topic=topics.motion,
+        device_class="motion",
+    )
     for name in regions:
         key = f"region_{_identifier(name)}"
         add(key, "sensor", name, seeing, state_topic=topics.region(name), value_template=REGION)

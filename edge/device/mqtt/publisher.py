@@ -67,7 +67,9 @@ class Publisher:
                 self._failures += 1
                 if last_try:
                     return
-                self._closing.wait(NAME_RETRY_SECONDS if isinstance(error, NameTakenError) else pause)
+                self._closing.wait(
+                    NAME_RETRY_SECONDS if isinstance(error, NameTakenError) else pause
+                )
 
     def _connect(self) -> None:
         will = Topics(self._settings.prefix, self._config.camera.name).availability
@@ -77,7 +79,12 @@ class Publisher:
                 self._link = link
                 self._serve(
                     Session(
-                        link, self._config, self._settings, self._outbox, self._standing, self._claim
+                        link,
+                        self._config,
+                        self._settings,
+                        self._outbox,
+                        self._standing,
+                        self._claim,
                     )
                 )
         except NameTakenError:

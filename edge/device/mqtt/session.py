@@ -66,16 +66,20 @@ class Session:
         deadline = time.monotonic() + CLAIM_SECONDS
         while time.monotonic() < deadline and (
             not self._claim_echoed
-            or (self._on_broker.get(topics.availability) == b"online" and not self._claim.established)
+            or (
+                self._on_broker.get(topics.availability) == b"online"
+                and not self._claim.established
+            )
         ):
             self.listen(deadline - time.monotonic())
         self._claim.established = True
         self._on_broker.pop(topics.availability, None)
 
     def send(self) -> None:
-        end = self._outbox.end
-        # A state waits until the message that tells of it is in the log.
-        if len(self._unacknowledged) <= WINDOW and self._outbox.released >= end:
+        labels, regions = self._standing.labels, list(self._standing.regions)
+        if self._settings.home_assistant and self._announced != (labels, regions):
+            self._announce(labels, regions)
+        if len(self._unacknowledged) <= WINDOW:
             self._send_states()
         while len(self._in_flight) < WINDOW and (line := self._next_line()):
             self._send_line(line)
@@ -121,15 +125,14 @@ class Session:
 
     def _send_states(self) -> None:
         topics, standing = self._topics, self._standing
-        labels, regions = standing.labels, standing.regions
-        if self._settings.home_assistant and self._announced != (labels, list(regions)):
-            self._announce(labels, list(regions))
         wanted = {topic: b"" for topic in self._on_broker if topic.startswith(topics.regions)}
-        wanted |= {topics.region(name): state.encode() for name, state in regions.items()}
+        wanted |= {topics.region(name): state.encode() for name, state in standing.regions.items()}
         wanted[topics.motion] = b"ON" if standing.moving else b"OFF"
         wanted[topics.camera] = b"online" if standing.seeing else b"offline"
         wanted[topics.health] = standing.summary
         wanted[topics.availability] = b"online"
+        if self._outbox.released < self._outbox.end:
+            return  # A state waits until the message that tells of it is in the log.
         for topic, payload in wanted.items():
             if self._on_broker.get(topic, b"") != payload:
                 self._on_broker[topic] = payload
