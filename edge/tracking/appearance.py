@@ -25,7 +25,10 @@ MOST_CELLS = 1500
 UNSEEN_COLOUR = 0.002  # P
 WHOLE = 0.2  # P
 REACH = 0.06  # P
-BELL = 1.0  # P
+BELL = 2.5  # P
+CAPW = 9.0  # P
+POWER = 1  # P
+DENSITY = 1  # P
 TRIM = 0.01  # P
 FRONT = 1.5  # P
 CHANGED_LEVELS = 14
@@ -60,7 +63,7 @@ def changed_share(luma: Image, earlier: Image, mask: Image, box: Box) -> float:
 
 
 def divide(
-    picture: Picture, silhouette: Image, bounds: Box, boxes: list[Box], looks: list[Floats]
+    picture: Picture, silhouette: Image, bounds: Box, boxes: list[Box], looks: list[Floats], sizes
 ) -> list[tuple[Box, float]]:
     """Share a blob among subjects expected in `boxes`: the extent and area that each one gets."""
     x, y, w, h = bounds.rounded()
@@ -68,7 +71,9 @@ def divide(
     rows, columns, count = -(-h // stride), -(-w // stride), len(boxes)
     odds = np.zeros((count, rows + 2, columns + 2), np.float32)
     across, down = np.zeros((count, columns), np.float32), np.zeros((count, rows), np.float32)
-    expected = np.array(boxes, np.float32)
+    expected = np.array(
+        [(*b, a, min(b.w, CAPW * w)) for b, (a, w) in zip(boxes, sizes)], np.float32
+    )
     _weigh(odds, *picture, silhouette, x, y, stride, expected, np.array(looks))
     parts = np.zeros((count, 5))
     _award(odds, silhouette, stride, across, down, parts)
@@ -123,7 +128,11 @@ def _nearness(box, x, y):
     off_centre = abs(x - left - w / 2)
     beside, beyond = max(off_centre - w / 2, 0), max(abs(y - top - h / 2) - h / 2, 0)
     outside = (beside * beside + beyond * beyond) / (REACH * max(w, h)) ** 2
-    return 1 / ((1 + BELL * (2 * off_centre / w) ** 2) * (1 + outside))
+    return 1 / (
+        (1 + BELL * (2 * off_centre / box[5]) ** 2) ** POWER
+        * (w * h / box[4]) ** DENSITY
+        * (1 + outside)
+    )
 
 
 @kernel

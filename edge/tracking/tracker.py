@@ -8,7 +8,7 @@ from edge.frames import Frame, Image, Picture
 from edge.geometry import Box, Track, enclose
 from edge.settings.tracker import TrackerSettings
 from edge.tracking import appearance
-from edge.tracking.blobs import Blob, find_blobs
+from edge.tracking.blobs import Blob, find_blobs, part_people
 from edge.tracking.subject import Subject, rate
 
 FRAGMENT_SHARE = 0.25
@@ -25,6 +25,7 @@ DENSE = 0.2  # P
 SCRAP = 0.2  # P
 RIDE = 0.8  # P
 RIDE_SECONDS = 1.5  # P
+SMALL = 0.6  # P
 SETTLED = 1.0  # P
 EXPLAIN = 1.15  # P
 
@@ -63,6 +64,7 @@ class Tracker:
             subject.predict(elapsed)
         pieces: dict[Subject, list[Piece]] = {subject: [] for subject in self._subjects}
         free = []
+        self._twins = []
         for blob in blobs:
             shares = self._share(blob, picture, pieces)
             for subject, piece in shares:
@@ -83,6 +85,7 @@ class Tracker:
                 pieces[found] = [Piece(blob.box, blob.area, blob)]
             elif len(self._subjects) < settings.max_tracks:
                 self._subjects.append(Subject(str(next(self._ids)), blob.box, blob.area, look, now))
+                self._subjects[-1].twin = blob.box in self._twins
         for subject, own in pieces.items():
             if sum(p.area for p in own) > SCRAP * subject.area * subject.confirmed:
                 self._follow(subject, own, mask, frame, elapsed)
@@ -94,7 +97,7 @@ class Tracker:
                 s.shared_seconds *= not own
             elif any(
                 o is not s
-                and o.area > s.area
+                and o.area * SMALL > s.area
                 and now - o.moved < 0.5
                 and o.box.shared_area(s.box) > RIDE * s.box.area
                 for o in pieces
@@ -125,13 +128,20 @@ class Tracker:
             ):
                 near.append(s)
         if len(near) > 1:
-            near = [s for s in near if s.confirmed or s.seen - s.born > SETTLED] or [
+            near = [s for s in near if s.confirmed or s.twin or s.seen - s.born > SETTLED] or [
                 max(near, key=lambda s: s.area)
             ]
+        if len(near) == 1 and near[0].confirmed:
+            return [(near[0], Piece(b.box, b.area, b)) for b in part_people(blob)]
         while len(near) > 1:
             silhouette = blob.silhouette()
             parts = appearance.divide(
-                picture, silhouette, blob.box, [s.box for s in near], [s.look for s in near]
+                picture,
+                silhouette,
+                blob.box,
+                [s.box for s in near],
+                [s.look for s in near],
+                [(s.area, s.width) for s in near],
             )
             kept = [s for s, (_, area) in zip(near, parts) if area > CRUMB * min(s.area, blob.area)]
             if len(kept) == len(near):
@@ -154,18 +164,27 @@ class Tracker:
             )
             apart |= abreast
             if (
-                max(gap_x, gap_y) > FAR * size
+                (max(gap_x, gap_y) > FAR * size and not (fits and gap_x < 0))
                 or (abreast and subject.apart_seconds >= APART_SECONDS)
                 or (piece.shared and not fits)
                 or piece.area < DENSE * (both.w - body.w) * both.h * (0.5 if gap_x < 0 else 1)
             ):
                 if not piece.shared:
                     shed.append(piece.blob)
+                    if abreast:
+                        self._twins.append(piece.box)
             else:
                 own.append(piece)
                 body = both
         subject.apart_seconds = subject.apart_seconds + elapsed if apart else 0
-        if any(blob.area > 0.4 * main.area for blob in shed) and not main.shared:
+        if (
+            any(
+                blob.area > 0.4 * main.area
+                and not blob.box.x < body.centre[0] < blob.box.x + blob.box.w
+                for blob in shed
+            )
+            and not main.shared
+        ):
             subject.area, subject.width, subject.height = sum(p.area for p in own), body.w, body.h
             subject.box = body
         return shed
@@ -193,7 +212,7 @@ class Tracker:
         if not shared:
             weight = max(rate(elapsed, LOOK_SECONDS), 1 / subject.sightings)
             appearance.learn(subject.look, frame.picture, mask, seen, weight)
-        elif not subject.confirmed:
+        elif not subject.confirmed and not subject.twin:
             subject.origin, subject.speed = subject.box, (0.0, 0.0)
             return
         stirred = subject.has_stirred()
