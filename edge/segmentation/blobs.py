@@ -10,9 +10,9 @@ from edge.segmentation.bitmaps import bit, count_span, set_span
 from edge.segmentation.mixture import MEAN_BITS, STREAK
 from edge.segmentation.runs import AREA, LEFT, OPEN, PART, RIGHT, SET, Y, find_parts
 
-SURE, PROBES, IN_FRAME, IN_BACKGROUND, NEW, STILL, VERDICT = range(7)
-TALLIES = 7
-NOTHING, OBJECT, SCENERY = range(3)
+SURE, PROBES, IN_FRAME, IN_BACKGROUND, NEW, STILL, VERDICT, SS, KK, SK = range(10)
+TALLIES = 10
+NOTHING, OBJECT, SCENERY, FIRM = range(4)
 
 
 class Rules(NamedTuple):
@@ -25,6 +25,9 @@ class Rules(NamedTuple):
     hole: float
     inside: int
     outside: int
+    ncc: float
+    firm: float
+    firm_sure: float
 
 
 @step
@@ -50,7 +53,7 @@ def _probe(
 @kernel
 def judge(
     closed: np.ndarray, sure: np.ndarray, planes: Image, gaussians: np.ndarray, history: Image,
-    runs: np.ndarray, tallies: np.ndarray, objects: np.ndarray, scenery: np.ndarray, width: int,
+    runs: np.ndarray, tallies: np.ndarray, objects: np.ndarray, scenery: np.ndarray, firm: np.ndarray, width: int,
     rules: Rules,
 ) -> bool:  # fmt: skip
     """Sort the blobs of `closed` into the bitmaps `objects` and `scenery`; True if any is scenery."""
@@ -67,6 +70,13 @@ def judge(
         if y % gap == 0:
             _probe(planes, gaussians, history, tally, width, y, left, 0, -1, rules)
             _probe(planes, gaussians, history, tally, width, y, right - 1, 0, 1, rules)
+        if y % gap == 0:
+            for x in range(left + 2, right - 5, gap):
+                seen = np.int64(planes[y, 0, x]) - np.int64(planes[y, 0, x + 3])
+                known = gaussians[0, y, 0, x] - gaussians[0, y, 0, x + 3] >> MEAN_BITS
+                tally[SS] += seen * seen + 4
+                tally[KK] += known * known + 4
+                tally[SK] += seen * known
         for x in range(left + -left % gap, right, gap):
             if y > 0 and not bit(closed, y - 1, x):
                 _probe(planes, gaussians, history, tally, width, y, x, -1, 0, rules)
@@ -75,16 +85,17 @@ def judge(
 
     objects.fill(0)
     scenery.fill(0)
+    firm.fill(0)
     found = False
     for run in range(total):
         part = runs[run, PART]
         tally = tallies[part]
         if part == run and runs[run, SET]:
             if tally[SURE] > rules.min_sure * runs[run, AREA]:
-                tally[VERDICT] = OBJECT
+                tally[VERDICT] = FIRM if tally[IN_FRAME] > rules.firm * tally[IN_BACKGROUND] and tally[SURE] > rules.firm_sure * runs[run, AREA] else OBJECT
                 if (
                     tally[IN_FRAME] < rules.hide * tally[IN_BACKGROUND]
-                    or tally[NEW] < rules.light * tally[PROBES]
+                    or tally[SK] > rules.ncc * np.sqrt(float(tally[SS]) * tally[KK]) or tally[NEW] < rules.light * tally[PROBES]
                 ):
                     tally[VERDICT] = NOTHING
             if (
@@ -98,6 +109,8 @@ def judge(
             if runs[run, AREA] < rules.hole * runs[around, AREA]:
                 tally[VERDICT] = tallies[around, VERDICT]
         if tally[VERDICT] != NOTHING:
-            out = objects if tally[VERDICT] == OBJECT else scenery
+            if tally[VERDICT] == FIRM:
+                set_span(firm, runs[run, Y], runs[run, LEFT], runs[run, RIGHT])
+            out = scenery if tally[VERDICT] == SCENERY else objects
             set_span(out, runs[run, Y], runs[run, LEFT], runs[run, RIGHT])
     return found

@@ -47,6 +47,9 @@ class Weighing(NamedTuple):
     threshold: int
     sure_threshold: int
     slack: int
+    tol: int
+    reach: int
+    flat: int
     r2: float
     phi1: float
     phi2: float
@@ -98,6 +101,12 @@ def _weigh(
     weight = to_shorts(
         root(to_floats(nearest)) - root(to_floats(limit)) * (weighing.slack / 16) + 0.5
     )
+    r = weighing.reach
+    x0, x1, y0, y1 = max(x - r, 0), min(x + r, planes.shape[2] - LANES), max(y - r, 0), min(y + r, len(planes) - 1)
+    a, b = load(gaussians, (0, y, 0, x0)) >> 7, load(gaussians, (0, y, 0, x1)) >> 7
+    c, d = load(gaussians, (0, y0, 0, x)) >> 7, load(gaussians, (0, y1, 0, x)) >> 7
+    low, high = least(least(least(a, b), least(c, d)), background[0]), most(most(most(a, b), most(c, d)), background[0])
+    weight -= abs(least(most(colour[0], low), high) - background[0]) * weighing.tol >> 4
     weight = least(most(weight, 0), weighing.cap)
     shadow = _is_shadow(colour, background, weighing)
     weight = where(shadow, weight * weighing.shadow_weight >> 7, weight)

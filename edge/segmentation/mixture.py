@@ -62,6 +62,10 @@ class Rates(NamedTuple):
     steady: int
     covered: int
     """Under an object."""
+    follow: int
+    calm: int
+    unrest: int
+    ring: int
     dither: int
     """Spread evenly over int16 from one update to the next."""
 
@@ -100,13 +104,13 @@ def _share(amount: Lanes, rate: Lanes, dither: int) -> Lanes:
 
 @step
 def _follow(
-    gaussians: np.ndarray, k: int, y: int, x: int, colour: tuple, distance: Lanes, rho: Lanes,
+    gaussians: np.ndarray, k: int, y: int, x: int, colour: tuple, distance: Lanes, rho: Lanes, mean_rho: Lanes,
     shape: Shape, dither: int,
 ) -> None:  # fmt: skip
     """Equations 6 and 7, and the cap on σ of section 3.3."""
     for channel in range(3):
         mean = load(gaussians, (k, y, channel, x))
-        mean += _share((colour[channel] << MEAN_BITS) - mean, rho, dither)
+        mean += _share((colour[channel] << MEAN_BITS) - mean, mean_rho, dither)
         store(gaussians, (k, y, channel, x), mean)
     variance = load(gaussians, (k, y, VARIANCE, x))
     variance += _share((least(distance, 2047) << VARIANCE_BITS) - variance, rho, dither)
@@ -179,7 +183,7 @@ def _first_match(gaussians: np.ndarray, y: int, x: int, colour: tuple, shape: Sh
 
 @kernel
 def learn(
-    gaussians: np.ndarray, history: Image, planes: Image, evidence: Image, covered: np.ndarray,
+    gaussians: np.ndarray, history: Image, planes: Image, evidence: Image, objects: np.ndarray, covered: np.ndarray,
     held: np.ndarray, shape: Shape, rates: Rates, top: int, bottom: int, stride: int,
 ) -> None:  # fmt: skip
     """Update every `stride`th row. `covered` and `held` are bitmaps of what to learn slowly, or not."""
@@ -194,12 +198,14 @@ def learn(
             before = load(history, (y, STREAK, x))
             streak = where(matched == before >> 5, least((before & 31) + 1, LONGEST_STREAK), 0)
             alpha = where(streak > STEADY_STREAK, rates.steady, rates.usual)
-            under = to_flags(covered[y, x // LANES])
+            inside = to_flags(objects[y, x // LANES])
+            under = inside | to_flags(covered[y, x // LANES]) & (matched >= rates.ring)
             alpha = where(under, rates.covered, alpha)
             alpha = where(to_flags(held[y, x // LANES]) & (under | (matched != 0)), 0, alpha)
 
+            follows = (matched == 0) & (streak >= rates.calm) & ~inside
             unrest = load(history, (y, UNREST, x))
-            change = _share((load(evidence, (y, x)) << 2) - unrest, alpha, rates.dither)
+            change = _share((load(evidence, (y, x)) << 2) - unrest, where(under, most(alpha, rates.unrest), alpha), rates.dither)
             store(history, (y, UNREST, x), least(unrest + change, 255))
 
             for k in range(count):
@@ -211,7 +217,7 @@ def learn(
                 if any_of(hit):
                     rho = to_floats(alpha) * ONE / to_floats(most(most(weight, alpha), 1))
                     rho = where(hit, to_shorts(rho), 0)
-                    _follow(gaussians, k, y, x, colour, distance, rho, shape, rates.dither)
+                    _follow(gaussians, k, y, x, colour, distance, rho, where(hit & follows, most(rho, rates.follow), rho), shape, rates.dither)
 
             if any_of(matched != 0):
                 if any_of(unmatched):

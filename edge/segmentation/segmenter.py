@@ -15,7 +15,7 @@ from edge.segmentation.planes import size_of, source_of, to_bgr
 from edge.settings.segmenter import SegmenterSettings
 
 P = dict(
-    cap=30,
+    cap=30, firm=1.2, firm_sure=0.0, follow=0.6, calm=0, urate=0.0, ring=1, tol=0, reach=2, ncc=0.65, flat=255,
     unrest=8,
     sure=600,
     slack=0,
@@ -25,8 +25,8 @@ P = dict(
     min_area=30,
     min_sure=0.02,
     ghost=0.75,
-    hide=0.5,
-    light=0.0,
+    hide=0.7,
+    light=25.0,
     still=2,
     hole=0.5,
     inside=3,
@@ -56,7 +56,7 @@ class Segmenter:
             s.window // 2,
             s.window_threshold,
             P["sure"],
-            P["slack"],
+            P["slack"], P["tol"], P["reach"], P["flat"],
             P["r2"],
             math.radians(P["phi1"]),
             math.radians(P["phi2"]),
@@ -74,6 +74,7 @@ class Segmenter:
         self._likely, self._sure, self._objects, self._scenery, self._covered, self._held = (
             bitmaps.blank(size) for _ in range(6)
         )
+        self._firm = bitmaps.blank(size)
         self._spare = np.zeros((h + 8) * self._likely.shape[1], np.uint32)
         self._runs = np.empty((h * w, runs.COLUMNS), np.int32)
         self._tallies = np.empty((h * w, blobs.TALLIES), np.int32)
@@ -120,12 +121,12 @@ class Segmenter:
             self._runs,
             self._tallies,
             self._objects,
-            self._scenery,
+            self._scenery, self._firm,
             w,
             self._rules,
         ):
             mixture.start_over(g, hi, pl, self._scenery, self._shape)
-        bitmaps.dilate(self._objects, self._covered, self._spare, w, 0)
+        bitmaps.dilate(self._firm, self._covered, self._spare, w, 0)
         bitmaps.draw_boxes(self._held, hold or (), size)
         stride = max(1, min(8, round(1 / (dt * P["hz"]))))
         alpha = min(
@@ -139,13 +140,14 @@ class Segmenter:
             usual,
             usual,
             max(1, round(dt * stride / self.settings.memory_seconds * mixture.ONE / P["slow"])),
+            round(mixture.ONE * (1 - math.exp(-dt * stride / P["follow"]))), P["calm"], round(usual * P["urate"]), P["ring"],
             self._frames // stride * 5063 & 0x1FFF,
         )
         mixture.learn(
             g,
             hi,
             pl,
-            self._evidence,
+            self._evidence, self._firm,
             self._covered,
             self._held,
             self._shape,
