@@ -4,7 +4,7 @@ import hashlib
 import io
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -29,6 +29,8 @@ class Bundle:
     manifest: Manifest
     graphs: dict[Kind, bytes]
     """The detectors for each kind of track."""
+    name: str = field(default="the bundle", compare=False)
+    """For messages."""
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Bundle":
@@ -46,7 +48,8 @@ class Bundle:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 manifest = _read_manifest(archive)
                 kinds = sorted({label.kind for label in manifest.labels})
-                return cls(manifest, {kind: _read_graph(archive, manifest, kind) for kind in kinds})
+                graphs = {kind: _read_graph(archive, manifest, kind) for kind in kinds}
+                return cls(manifest, graphs, name)
         except EdgeError as error:
             raise EdgeError(f"{name}: {error}") from error
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
@@ -91,6 +94,9 @@ def _read_graph(archive: zipfile.ZipFile, manifest: Manifest, kind: Kind) -> byt
     graph = _read_member(archive, f"{kind}.onnx", MOST_BYTES)
     if _checksum(graph) != manifest.checksums.get(kind):
         raise EdgeError(f"{kind}.onnx does not match its checksum")
+    # The key under which a tensor names the file that holds its data.
+    if b"location" in graph:
+        raise EdgeError(f"{kind}.onnx refers to a file outside the bundle")
     return graph
 
 

@@ -45,22 +45,22 @@ class Pipeline:
         self._boxes, self._threads = boxes, threads
         self._segmenter = Segmenter(self.vision.segmenter, threads=threads)
         self._tracker, self._motion = Tracker(self.vision.tracker), MotionReporter()
-        self._view = "steady"
+        self.view = "steady"
         self._last: Frame | None = None
         self._adopt(bundle, site or Site())
 
     def process(self, frame: Frame) -> list[Message]:
-        messages = [] if self._follows_on(frame) else self.flush()
+        messages = [] if self.follows_on(frame) else self.flush()
         self._last = frame
         if self._boxes is None:
             messages += self._track(frame)
         else:
             self.tracks = given_tracks(self._boxes, frame)
         self.tracks += region_tracks(self._regions, frame)
-        if self.detector and self._view == "steady":
-            messages += self._placed(self.detector.update(frame, self.tracks, self.mask))
+        if self.detector and self.view == "steady":
+            messages += self._placed(self.detector.update(frame, self.tracks))
         elif self.detector:
-            messages += self.detector.lose_view()
+            messages += self.detector.lose_view(frame)
         return messages
 
     def flush(self) -> list[Message]:
@@ -87,8 +87,8 @@ class Pipeline:
             self.tracks = []
             self._tracker.clear()
         messages: list[Message] = [*self._motion.update(frame, self._tracker.moving, self._zones)]
-        if view != self._view:
-            self._view, ok = view, view == "steady"
+        if view != self.view:
+            self.view, ok = view, view == "steady"
             messages.append(
                 Health(
                     frame=frame.number, seconds=frame.time, part="view", ok=ok, reason=VIEWS[view]
@@ -102,7 +102,7 @@ class Pipeline:
         self._regions = inherited if site.regions is None else site.regions
         self._zones = Zones(site)
 
-    def _follows_on(self, frame: Frame) -> bool:
+    def follows_on(self, frame: Frame) -> bool:
         last, longest = self._last, GAP_SECONDS + 1 / self.vision.analysis.rate
         return not last or (
             0 <= frame.time - last.time <= longest and frame.source_size == last.source_size

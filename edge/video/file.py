@@ -1,6 +1,7 @@
 """Reading a video file."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import av
 from av.container import InputContainer
 
 from edge.errors import EdgeError
+from edge.geometry import Size
 from edge.video.capture import Capture
 
 ASSUMED_RATE = 25.0
@@ -29,6 +31,11 @@ class VideoFile:
             """By the header; 0 when it does not say."""
             self.length = stream.frames or round(self.seconds * self.rate)
             """Frames, by the header; 0 when it does not say."""
+
+    @cached_property
+    def size(self) -> Size:
+        """When upright. Only a frame tells its rotation."""
+        return next(iter(self)).size
 
     def open(self) -> InputContainer:
         if not self.path.is_file():

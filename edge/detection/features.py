@@ -1,0 +1,128 @@
+"""What the detectors see of a track in one frame. It is computed once, for all labels."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.detection import cells
+from edge.detection.cells import CELL, MARGIN, MOTIONS, MOVES, ORIENTATIONS
+from edge.frames import Image
+from edge.geometry import Box, Track
+from edge.settings.detector import FeatureSettings
+
+GRID = 8
+FINE_GRID = 2 * GRID
+# An object's window is a square, so that a pose keeps its shape, with room for a limb to swing.
+ROOM = 1.2
+
+Features = NDArray[np.uint8]
+"""Levels × `Layout.length`."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One level's features are the root's bins × rows × columns, and then the fine grid's."""
+
+    settings: FeatureSettings
+
+    @property
+    def root_bins(self) -> int:
+        return ORIENTATIONS + MOTIONS * self.settings.motion
+
+    @property
+    def root_length(self) -> int:
+        return self.root_bins * GRID**2
+
+    @property
+    def length(self) -> int:
+        return self.root_length + ORIENTATIONS * FINE_GRID**2 * self.settings.fine
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.settings.scales), self.length
+
+    def root(self, features: np.ndarray) -> np.ndarray:
+        return features[..., : self.root_length].reshape(*features.shape[:-1], -1, GRID, GRID)
+
+    def fine(self, features: np.ndarray) -> np.ndarray:
+        shape = *features.shape[:-1], ORIENTATIONS, FINE_GRID, FINE_GRID
+        return features[..., self.root_length :].reshape(shape)
+
+    def mirror(self) -> NDArray[np.intp]:
+        """The order that turns features into those of the mirrored picture."""
+        turned = -np.arange(ORIENTATIONS) % ORIENTATIONS
+        swaps = [bin_ ^ bool(MOVES[bin_ // 2][0]) for bin_ in range(MOTIONS - 1)] + [MOTIONS - 1]
+        bins = np.concatenate([turned, ORIENTATIONS + np.array(swaps)])[: self.root_bins]
+        places = np.arange(self.length)
+        grids = [self.root(places)[bins]]
+        if self.settings.fine:
+            grids.append(self.fine(places)[turned])
+        return np.concatenate([grid[..., ::-1].ravel() for grid in grids])
+
+
+class Pyramid:
+    """A frame's luma, halved on demand so that a large window is not sampled sparsely."""
+
+    def __init__(self, luma: Image, time: float) -> None:
+        self.time = time
+        self._levels: list[np.ndarray] = [luma]
+
+    def crop(self, window: Box, grid: int) -> Image:
+        side = grid * CELL
+        across, down = window.w / side, window.h / side
+        level = max(0, round(math.log2(across * down) / 2))
+        while len(self._levels) <= level and min(self._levels[-1].shape) >= 4:
+            larger = self._levels[-1]
+            self._levels.append(cv2.resize(larger, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        level = min(level, len(self._levels) - 1)
+        shrink, first = 0.5**level, 0.5 - MARGIN
+        to_level = [
+            [across * shrink, 0, (window.x + first * across) * shrink - 0.5],
+            [0, down * shrink, (window.y + first * down) * shrink - 0.5],
+        ]
+        crop = cv2.warpAffine(
+            self._levels[level],
+            np.array(to_level),
+            (side + 2 * MARGIN,) * 2,
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        return np.asarray(crop, np.uint8)
+
+
+def window_of(track: Track) -> Box:
+    box = track.box
+    if track.kind == "region":
+        return Box(box.x, box.y, max(box.w, 1), max(box.h, 1))
+    (x, y), side = box.centre, ROOM * max(box.w, box.h, 1)
+    return Box(x - side / 2, y - side / 2, side, side)
+
+
+def zoomed(window: Box, scale: float) -> Box:
+    (x, y), width, height = window.centre, window.w * scale, window.h * scale
+    return Box(x - width / 2, y - height / 2, width, height)
+
+
+class Describer:
+    def __init__(self, settings: FeatureSettings) -> None:
+        self.layout = Layout(settings)
+        self._root_scratch = cells.scratch_for(GRID)
+        self._fine_scratch = cells.scratch_for(FINE_GRID)
+
+    def describe(self, window: Box, now: Pyramid, before: Pyramid, haste: float) -> Features:
+        layout, settings = self.layout, self.layout.settings
+        features = np.empty(layout.shape, np.uint8)
+        for scale, level in zip(settings.scales, features, strict=True):
+            view, root = zoomed(window, scale), layout.root(level)
+            crop = now.crop(view, GRID)
+            cells.describe_gradients(crop, *self._root_scratch, root[:ORIENTATIONS])
+            if settings.motion:
+                earlier, bins = before.crop(view, GRID), root[ORIENTATIONS:]
+                cells.describe_motion(crop, earlier, haste, *self._root_scratch, bins)
+            if settings.fine:
+                crop = now.crop(view, FINE_GRID)
+                cells.describe_gradients(crop, *self._fine_scratch, layout.fine(level))
+        return features

@@ -1,0 +1,101 @@
+"""The default detectors: root filters that compete in one softmax with "no event"."""
+
+import math
+import os
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from edge.training.graph import Graph
+from edge.training.learner import Columns, Detectors, Floats, Lesson
+
+E = lambda k, d: float(os.environ.get(k, d))
+# One frame's log odds are clipped, so that a hidden frame cannot sink an event, nor a freak make one.
+LEAST_LOG_ODDS, MOST_LOG_ODDS = E("LO", -6.0), E("HI", 4.0)
+PENALTY = E("PEN", 1e-3)
+"""On the squares of the weights."""
+BACKGROUND_WEIGHT = E("BG", 1.0)
+"""Of all "no event" frames together, against one label's frames."""
+BACKGROUND_FILTERS = int(E("NB", 1))
+ITERATIONS = int(E("IT", 50))
+TINY = 1e-30
+
+
+class SoftmaxRoots:
+    neutral = math.exp(-MOST_LOG_ODDS)
+
+    def __init__(self, columns: Columns, lesson: Lesson, start: Detectors | None) -> None:
+        self._columns, self._mirror = columns, columns.layout.mirror()
+        features, targets = lesson.features[:, 0].astype(np.float32) / 255, self._targets(lesson)
+        centre = features.mean(axis=0)
+        if columns.mirrored:
+            centre = (centre + centre[self._mirror]) / 2
+        features -= centre
+        shape = features.shape[1] + 1, columns.labels * columns.states + BACKGROUND_FILTERS
+        first = np.random.default_rng(0).normal(0, 0.01, shape)
+        found = minimize(
+            self._loss,
+            (start._free if isinstance(start, SoftmaxRoots) else first).ravel(),
+            (features, targets),
+            "L-BFGS-B",
+            jac=True,
+            options={"maxiter": ITERATIONS},
+        )
+        self._free: np.ndarray = found.x.reshape(shape)
+        weights, bias = self._tied(self._free)
+        self._weights, self._bias = weights / 255, bias - centre @ weights
+        rivals = columns.rivals[columns.label_of][:, columns.label_of]
+        self._rivals = np.pad(rivals, ((0, len(bias) - columns.count), (0, 0)), constant_values=1).astype(np.float32)
+
+    def outputs(self, features: NDArray[np.uint8]) -> Floats:
+        """A state's odds against "no event" and the rival labels, scaled to end at 1."""
+        chances = softmax(features[:, 0].astype(np.float32) @ self._weights + self._bias, axis=1)
+        odds = chances[:, : self._columns.count] / (chances @ self._rivals + TINY)
+        return (odds * self.neutral).clip(math.exp(LEAST_LOG_ODDS) * self.neutral, 1)
+
+    def filters(self) -> Floats:
+        return self._weights.T[: self._columns.count]
+
+    def graph(self) -> bytes:
+        graph, count = Graph(self._columns.layout.shape), self._columns.count
+        logits = graph.add("Gemm", graph.add("Flatten", graph.features), self._weights, self._bias)
+        chances = graph.add("Softmax", logits)
+        against = graph.add("Gemm", chances, self._rivals / self.neutral, [TINY / self.neutral])
+        odds = graph.add("Div", graph.add("Slice", chances, [0], [count], [1]), against)
+        least = math.exp(LEAST_LOG_ODDS) * self.neutral
+        return graph.finish(graph.add("Clip", odds, least, 1.0), count)
+
+    def _targets(self, lesson: Lesson) -> Floats:
+        """Samples × (columns + 1), weighted so that every state counts alike."""
+        columns = self._columns
+        totals = lesson.gamma.sum(axis=0).reshape(columns.branches, -1).sum(axis=0)
+        gamma = lesson.gamma / np.tile(totals + TINY, columns.branches) / columns.states
+        background = BACKGROUND_WEIGHT * lesson.background / (lesson.background.sum() + TINY)
+        return np.column_stack([gamma, background])
+
+    def _tied(self, free: np.ndarray) -> tuple[Floats, Floats]:
+        """Weights and biases of every column, and then of the "no event" filters."""
+        free = free.astype(np.float32)
+        if self._columns.branches == 2:
+            mirrored, states = free[np.append(self._mirror, -1)], -BACKGROUND_FILTERS
+            free = np.hstack([free[:, :states], mirrored[:, :states], free[:, states:], mirrored[:, states:]])
+        return free[:-1], 5 * free[-1]
+
+    def _loss(self, flat: np.ndarray, features: Floats, targets: Floats) -> tuple[float, np.ndarray]:
+        """The γ-weighted cross entropy, and its gradient."""
+        free, count = flat.reshape(features.shape[1] + 1, -1), self._columns.count
+        weights, bias = self._tied(free)
+        chances = softmax((features @ weights + bias), axis=1) + TINY
+        background = chances[:, count:].sum(axis=1, keepdims=True)
+        loss = -np.sum(targets * np.log(np.hstack([chances[:, :count], background])), dtype=float)
+        wanted = np.hstack([targets[:, :count], targets[:, count:] * chances[:, count:] / background])
+        errors = chances * targets.sum(axis=1, keepdims=True) - wanted
+        errors[np.abs(errors) < 1e-15] = 0  # Subnormal numbers multiply slowly.
+        slope = np.vstack([(errors.T @ features).T, 5 * errors.sum(axis=0)]).astype(float)
+        if self._columns.branches == 2:
+            a, b, c, d = np.split(slope, [count // 2, count, count + BACKGROUND_FILTERS], axis=1)
+            slope = np.hstack([a, c]) + np.hstack([b, d])[np.append(self._mirror, -1)]
+        slope[:-1] += PENALTY * free[:-1]
+        return loss + PENALTY / 2 * np.sum(free[:-1] ** 2), slope.ravel()
