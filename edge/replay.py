@@ -28,15 +28,23 @@ class Given(NamedTuple):
 
     @classmethod
     def read(cls, boxes: File | None, regions: File | None, min_score: float | None) -> "Given":
-        return cls(read_boxes(boxes) if boxes else None, read_regions(regions) if regions else None, min_score)
+        return cls(
+            read_boxes(boxes) if boxes else None,
+            read_regions(regions) if regions else None,
+            min_score,
+        )
 
 
 class Replay:
     def __init__(self, video: File, bundle: Bundle, given: Given) -> None:
         self.file, self._name = VideoFile(video), str(video)
-        regions = given.regions and as_fractions(given.regions.for_video(video), self.file.size, video)
+        regions = given.regions and as_fractions(
+            given.regions.for_video(video), self.file.size, video
+        )
         least = given.min_score
-        min_scores = {} if least is None else {label.name: least for label in bundle.manifest.labels}
+        min_scores = (
+            {} if least is None else {label.name: least for label in bundle.manifest.labels}
+        )
         site = Site(regions=regions or None, min_scores=min_scores)
         self.pipeline = Pipeline(bundle, site, boxes=given.boxes and given.boxes.for_video(video))
 

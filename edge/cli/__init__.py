@@ -8,9 +8,11 @@ import typer
 
 from edge.cli.bundle import bundle_commands
 from edge.cli.check import check
+from edge.cli.detect import detect
 from edge.cli.events import events
 from edge.cli.run import run
 from edge.cli.track import track
+from edge.cli.train import train
 from edge.errors import EdgeError
 
 app = typer.Typer(
@@ -21,6 +23,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(track)
+app.command()(train)
+app.command()(detect)
 app.command()(run)
 app.command()(check)
 app.command()(events)

@@ -15,10 +15,12 @@ def detect(
     boxes: BoxesFile = None,
     regions: RegionsFile = None,
     min_score: Annotated[
-        float | None, typer.Option(min=0, max=1, metavar="S", help="Replaces every label's learned threshold.")
+        float | None,
+        typer.Option(min=0, max=1, metavar="S", help="Replaces every label's learned threshold."),
     ] = None,
     render: Annotated[
-        Path | None, typer.Option(metavar="OUT.mp4", help="Also draw the tracks and events on the video.")
+        Path | None,
+        typer.Option(metavar="OUT.mp4", help="Also draw the tracks and events on the video."),
     ] = None,
 ) -> None:
     """Print what happens in videos, as JSON Lines."""

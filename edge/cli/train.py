@@ -12,12 +12,17 @@ from edge.errors import EdgeError
 
 def train(
     labels: LabelsFile,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="NAME.edge", help="The bundle to write.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="NAME.edge", help="The bundle to write.")
+    ],
     boxes: BoxesFile = None,
     regions: RegionsFile = None,
     pair: Annotated[
         list[str] | None,
-        typer.Option(metavar="OPEN,CLOSE", help="Labels that undo each other. Found from the labels if not given."),
+        typer.Option(
+            metavar="OPEN,CLOSE",
+            help="Labels that undo each other. Found from the labels if not given.",
+        ),
     ] = None,
     preset: Annotated[str, typer.Option(metavar="NAME", help="default, or paper.")] = "default",
 ) -> None:

@@ -20,10 +20,16 @@ class Sighting(NamedTuple):
 
 class Decider:
     def __init__(
-        self, labels: list[Label], thresholds: dict[str, float], settings: SearchSettings, rate: float
+        self,
+        labels: list[Label],
+        thresholds: dict[str, float],
+        settings: SearchSettings,
+        rate: float,
     ) -> None:
         self._searches = {
-            kind: Search([label for label in labels if label.kind == kind], thresholds, settings, rate)
+            kind: Search(
+                [label for label in labels if label.kind == kind], thresholds, settings, rate
+            )
             for kind in {label.kind for label in labels}
         }
         self._suppressor = Suppressor(settings, rate, max(label.hmm.longest for label in labels))
@@ -36,7 +42,9 @@ class Decider:
         self._end([track for track in self.timelines if track not in present])
         for track, outputs in sightings:
             if track.id not in self.timelines:
-                self.timelines[track.id] = Timeline(track.id, self._searches[track.kind], self._step)
+                self.timelines[track.id] = Timeline(
+                    track.id, self._searches[track.kind], self._step
+                )
             if track.confirmed:
                 self._confirmed.add(track.id)
             for _ in range(moment.steps):

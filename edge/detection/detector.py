@@ -21,7 +21,9 @@ class Detector:
     def __init__(self, bundle: Bundle, site: Site) -> None:
         self._manifest = bundle.manifest
         learned = {label.name: label.threshold for label in bundle.manifest.labels}
-        self.thresholds = {name: site.min_scores.get(name, least) for name, least in learned.items()}
+        self.thresholds = {
+            name: site.min_scores.get(name, least) for name, least in learned.items()
+        }
         self.decided: list[Candidate] = []
         """The intervals behind the last call's events."""
         self._scorers = {kind: _checked_scorer(bundle, kind) for kind in bundle.graphs}
@@ -42,7 +44,9 @@ class Detector:
             changed = [t for t in scored if t.kind == kind and self._observer.has_changed(t)]
             if changed:
                 features = [self._describe(track) for track in changed]
-                self._outputs.update(zip((t.id for t in changed), scorer.score(features), strict=True))
+                self._outputs.update(
+                    zip((t.id for t in changed), scorer.score(features), strict=True)
+                )
         sightings = [
             Sighting(track._replace(box=frame.to_source(track.box)), self._outputs[track.id])
             for track in scored
@@ -90,12 +94,18 @@ class Detector:
             if event.track in self._states and candidate.score >= candidate.label.threshold
         ]
         regions = (track for track in tracks if track.kind == "region")
-        changes += [(each.id, self._states[each.id].update(time, each, objects)) for each in regions]
+        changes += [
+            (each.id, self._states[each.id].update(time, each, objects)) for each in regions
+        ]
         return self._messages(changes)
 
     def _messages(self, changes: list[tuple[str, str | None]]) -> list[State]:
         number, time, _ = self._moment
-        return [State(frame=number, seconds=time, track=name, state=state) for name, state in changes if state]
+        return [
+            State(frame=number, seconds=time, track=name, state=state)
+            for name, state in changes
+            if state
+        ]
 
 
 def _checked_scorer(bundle: Bundle, kind: Kind) -> Scorer:

@@ -76,7 +76,9 @@ class Pyramid:
         level = max(0, round(math.log2(across * down) / 2))
         while len(self._levels) <= level and min(self._levels[-1].shape) >= 4:
             larger = self._levels[-1]
-            self._levels.append(cv2.resize(larger, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+            self._levels.append(
+                cv2.resize(larger, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            )
         level = min(level, len(self._levels) - 1)
         shrink, first = 0.5**level, 0.5 - MARGIN
         to_level = [

@@ -55,7 +55,11 @@ class Search:
     """The HMMs of the labels that are scored on one kind of track."""
 
     def __init__(
-        self, labels: list[Label], thresholds: dict[str, float], settings: SearchSettings, rate: float
+        self,
+        labels: list[Label],
+        thresholds: dict[str, float],
+        settings: SearchSettings,
+        rate: float,
     ) -> None:
         self.settings, self.lull = settings, math.ceil(LULL_SECONDS * rate)
         self.branches = [(label, branch) for label in labels for branch in label.hmm.branches]
@@ -70,12 +74,16 @@ class Search:
             np.array([hmm.damping for hmm in hmms], np.float64),
         )
         self.longest = int(self.chains.longest.max())
-        self.least = np.array([fit_for(label, thresholds[label.name]) for label, _ in self.branches])
+        self.least = np.array(
+            [fit_for(label, thresholds[label.name]) for label, _ in self.branches]
+        )
         self.beta = np.zeros(len(self.chains.stay) + 1)
         self.fits = np.zeros((len(hmms), self.longest + 1))
         self.width = int(self.chains.detectors.max()) + 1
         self.neutral = np.ones(self.width, np.float32)
-        self.unseen = {label.name: int(settings.unseen_share * label.hmm.damping) for label in labels}
+        self.unseen = {
+            label.name: int(settings.unseen_share * label.hmm.damping) for label in labels
+        }
         for label, branch in self.branches:
             self.neutral[branch] = label.hmm.neutral
         # An event's first and last poses are often those of rest, so only the others tell a lull.

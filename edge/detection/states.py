@@ -25,14 +25,20 @@ def gradients_by_cell(features: np.ndarray) -> np.ndarray:
 
 class _Template:
     def __init__(self, look: Look) -> None:
-        self.pair, self._cells, self._weights = look.pair, np.array(look.cells), np.array(look.weights)
+        self.pair, self._cells, self._weights = (
+            look.pair,
+            np.array(look.cells),
+            np.array(look.weights),
+        )
         sides = [np.frombuffer(side, np.uint8).reshape(-1, ORIENTATIONS) for side in look.gradients]
         self._sides = np.array(sides, np.float32)
         self._reach = NEAR * np.linalg.norm(self._sides[0] - self._sides[1], axis=1)
 
     def votes(self, cells: np.ndarray) -> list[float]:
         distances = np.linalg.norm(cells[self._cells] - self._sides, axis=2)
-        return (((distances < self._reach) & (distances < distances[::-1])) @ self._weights).tolist()
+        return (
+            ((distances < self._reach) & (distances < distances[::-1])) @ self._weights
+        ).tolist()
 
 
 class RegionState:
@@ -56,7 +62,9 @@ class RegionState:
         elif max(votes) >= ENOUGH:
             verdict = pair[votes[1] > votes[0]]
         # Doubt is one stretch, whichever its cause.
-        if self._verdict is None or (verdict != self._verdict and str in (type(verdict), type(self._verdict))):
+        if self._verdict is None or (
+            verdict != self._verdict and str in (type(verdict), type(self._verdict))
+        ):
             self._since = time
         self._verdict = verdict
 
@@ -69,7 +77,9 @@ class RegionState:
         return self._become(UNKNOWN) if time - self._since >= DOUBT_SECONDS else None
 
     def after_event(self, label: str, time: float) -> str | None:
-        if isinstance(self._verdict, str) or not any(label in each.pair for each in self._templates):
+        if isinstance(self._verdict, str) or not any(
+            label in each.pair for each in self._templates
+        ):
             return self._become(label) if self._verdict == label else None
         self._since = time
         return self._become(label)

@@ -54,14 +54,22 @@ class Suppressor:
             if same_label and first.bout == second.bout and not first.label.repeats:
                 return True
             shorter = min(len(first.path), len(second.path))
-            return shared > SHARED_TIME * shorter and second.label.name not in first.label.companions
-        return same_label and shared > 0 and volume_overlap(first, second) > self._settings.volume_overlap
+            return (
+                shared > SHARED_TIME * shorter and second.label.name not in first.label.companions
+            )
+        return (
+            same_label
+            and shared > 0
+            and volume_overlap(first, second) > self._settings.volume_overlap
+        )
 
 
 def volume_overlap(first: Candidate, second: Candidate) -> float:
     """Intersection over union of two intervals' boxes through time."""
     start, end = max(first.start, second.start), min(first.end, second.end) + 1
-    a, b = (each.path[start - each.start : max(start, end) - each.start, 2:] for each in (first, second))
+    a, b = (
+        each.path[start - each.start : max(start, end) - each.start, 2:] for each in (first, second)
+    )
     sides = np.minimum(a[:, :2] + a[:, 2:], b[:, :2] + b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])
     shared = sides.clip(0).prod(axis=1).sum()
     volumes = sum(each.path[:, 4] @ each.path[:, 5] for each in (first, second))

@@ -36,7 +36,9 @@ def rendered(replay: Replay, path: Path) -> Iterator[Message]:
                 tracks[capture.number] = [track for track in pipeline.tracks if track.confirmed]
             for candidate in pipeline.detector.decided if pipeline.detector else []:
                 caption = f"{candidate.label.name} {candidate.score:.2f}"
-                for frame, gamma in zip(candidate.path[:, 0], state_chances(candidate), strict=True):
+                for frame, gamma in zip(
+                    candidate.path[:, 0], state_chances(candidate), strict=True
+                ):
                     happenings[int(frame)][candidate.track] = _Happening(caption, gamma)
             for message in messages:
                 if isinstance(message, State):
@@ -48,8 +50,14 @@ def rendered(replay: Replay, path: Path) -> Iterator[Message]:
             standing |= states.get(analysed, {})
             image, now = capture.bgr(), happenings.get(analysed, {})
             captions = standing | {track: each.caption for track, each in now.items()}
-            quiet = [track._replace(seen=False) for track in tracks[analysed] if track.id not in now]
-            active = [track._replace(kind="object", seen=True) for track in tracks[analysed] if track.id in now]
+            quiet = [
+                track._replace(seen=False) for track in tracks[analysed] if track.id not in now
+            ]
+            active = [
+                track._replace(kind="object", seen=True)
+                for track in tracks[analysed]
+                if track.id in now
+            ]
             draw_tracks(image, quiet + active, size, captions)
             for track in active:
                 box = track.box.scaled(image.shape[1] / size.width, image.shape[0] / size.height)
@@ -64,7 +72,9 @@ def state_chances(candidate: Candidate) -> np.ndarray:
     return forward_backward(outputs, stay).gamma[candidate.seen] @ copies
 
 
-def _draw_histogram(image: Image, box: Box, gamma: np.ndarray, colour: tuple[int, int, int]) -> None:
+def _draw_histogram(
+    image: Image, box: Box, gamma: np.ndarray, colour: tuple[int, int, int]
+) -> None:
     bar = max(5, image.shape[0] // 50)
     width, height = bar * len(gamma), 3 * bar
     left = round(min(max(box.x, 0), image.shape[1] - width))

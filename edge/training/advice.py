@@ -14,7 +14,9 @@ def about(manifest: Manifest, placed: list[Placed], pairs: list[Pair]) -> list[s
     ]
     at_night = {each.example.label for each in placed if each.take.is_night(each.moments)}
     if missing := [f'"{label.name}"' for label in manifest.labels if label.name not in at_night]:
-        lines.append(f"No example of {', '.join(missing)} is in grey night video. If the camera turns to infrared, record some then.")
+        lines.append(
+            f"No example of {', '.join(missing)} is in grey night video. If the camera turns to infrared, record some then."
+        )
     lines += [
         f'No region looks different after "{first}" and after "{second}", so none reports that state.'
         for first, second in pairs

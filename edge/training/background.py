@@ -30,7 +30,9 @@ class Samples(NamedTuple):
         return Samples(*(field[chosen] for field in self))
 
 
-def quiet_rows(take: Take, kind: Kind, placed: list[Placed], unknown: list[tuple[int, int]]) -> Indices:
+def quiet_rows(
+    take: Take, kind: Kind, placed: list[Placed], unknown: list[tuple[int, int]]
+) -> Indices:
     """`unknown` are stretches of frames in which anything may happen."""
     busy = ~take.of_kind(kind)
     for first, last in unknown:
@@ -51,7 +53,9 @@ def _showing(placed: Placed) -> list[int]:
         track: Box(*sightings["box"][sightings["track"] == track].mean(axis=0))
         for track in np.unique(sightings["track"]).tolist()
     }
-    return [track for track, box in boxes.items() if box.overlap(boxes[placed.track]) > SAME_SUBJECT]
+    return [
+        track for track, box in boxes.items() if box.overlap(boxes[placed.track]) > SAME_SUBJECT
+    ]
 
 
 def negatives(takes: list[Take], quiet: list[Indices], detectors: Detectors | None) -> Samples:

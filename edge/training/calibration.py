@@ -13,11 +13,15 @@ BLUR = 0.25
 """How far a fit may differ on new video, as a share of the spread of all fits."""
 
 
-def calibrate(labels: list[Label], found: list[Interval], truth: list[Interval], floor: float) -> list[Label]:
+def calibrate(
+    labels: list[Label], found: list[Interval], truth: list[Interval], floor: float
+) -> list[Label]:
     """`found` carry their fits as scores. Intervals that fit worse than `floor` were not listed."""
     matches = match(found, truth)
     # They stand for the unlisted intervals, and for a perfect one; a flawless run has no others.
-    fits = np.array([floor, *(each.score for each in found), max([floor + 1, *(each.score for each in found)])])
+    fits = np.array(
+        [floor, *(each.score for each in found), max([floor + 1, *(each.score for each in found)])]
+    )
     right = np.array([False, *(at in matches for at in range(len(found))), True])
     spread = fits.std()
     model = LogisticRegression().fit((fits[:, None] - fits.mean()) / spread, right)

@@ -50,7 +50,9 @@ def learn(course: Course, learner: type[Detectors], recipe: Recipe) -> Learned:
     alignments = [_equal_states(examples, course.columns) for examples in course.examples]
     detectors = None
     for round_ in range(recipe.rounds + 1):
-        samples, lesson = _lesson(course, alignments, negatives(course.takes, course.quiet, detectors))
+        samples, lesson = _lesson(
+            course, alignments, negatives(course.takes, course.quiet, detectors)
+        )
         detectors = learner(course.columns, lesson, detectors)
         hmms = [
             _reestimate(label, aligned, course.columns, detectors.neutral, recipe)
@@ -58,7 +60,10 @@ def learn(course: Course, learner: type[Detectors], recipe: Recipe) -> Learned:
         ]
         if round_ < recipe.rounds:
             alignments = [
-                [_align(example, old, hmm, detectors, recipe.states) for example, old in zip(examples, aligned, strict=True)]
+                [
+                    _align(example, old, hmm, detectors, recipe.states)
+                    for example, old in zip(examples, aligned, strict=True)
+                ]
                 for examples, aligned, hmm in zip(course.examples, alignments, hmms, strict=True)
             ]
     return Learned(detectors, hmms, lesson, samples)
@@ -85,16 +90,22 @@ def _facing(examples: list[Placed], gammas: list[np.ndarray], columns: Columns) 
     return (sides * sides[0] < 0).astype(int).tolist()
 
 
-def _align(example: Placed, old: Alignment, hmm: Hmm, detectors: Detectors, states: int) -> Alignment:
+def _align(
+    example: Placed, old: Alignment, hmm: Hmm, detectors: Detectors, states: int
+) -> Alignment:
     """The E step."""
     seen = detectors.outputs(example.take.features(example.rows))
     outputs = np.full((len(example.sightings), seen.shape[1]), detectors.neutral)
     outputs[example.sightings >= 0] = seen
-    posteriors = [forward_backward(outputs[:, branch], np.array(hmm.stay)) for branch in hmm.branches]
+    posteriors = [
+        forward_backward(outputs[:, branch], np.array(hmm.stay)) for branch in hmm.branches
+    ]
     branch = int(np.argmax([posterior.log_likelihood for posterior in posteriors]))
     if posteriors[branch].log_likelihood <= IMPOSSIBLE:
         return old
-    return Alignment(branch, posteriors[branch].gamma @ np.eye(states)[np.array(hmm.branches[0]) % states])
+    return Alignment(
+        branch, posteriors[branch].gamma @ np.eye(states)[np.array(hmm.branches[0]) % states]
+    )
 
 
 def _reestimate(
@@ -110,7 +121,9 @@ def _reestimate(
     briefest = durations * SHORTER * lengths.min() / lengths.mean()
     copies = briefest.round().clip(1, MOST_COPIES if recipe.durations else 1).astype(int)
     stay = (1 - copies / durations).clip(0.05).repeat(copies)
-    branches = [columns.of(label, branch).repeat(copies).tolist() for branch in range(columns.branches)]
+    branches = [
+        columns.of(label, branch).repeat(copies).tolist() for branch in range(columns.branches)
+    ]
     if recipe.lengths:
         return Hmm(stay.tolist(), branches, *recipe.lengths, neutral, damping=0.0)
     longest = min(max(round(LONGER * lengths.max()), 2 * len(stay)), MOST_STEPS)
@@ -118,7 +131,9 @@ def _reestimate(
     return Hmm(stay.tolist(), branches, shortest, longest, neutral, float(np.median(lengths)))
 
 
-def _lesson(course: Course, alignments: list[list[Alignment]], quiet: Samples) -> tuple[Samples, Lesson]:
+def _lesson(
+    course: Course, alignments: list[list[Alignment]], quiet: Samples
+) -> tuple[Samples, Lesson]:
     parts, gammas = [quiet], [np.zeros((len(quiet.row), course.columns.count), np.float32)]
     index_of = {take.video: at for at, take in enumerate(course.takes)}
     for label, (examples, aligned) in enumerate(zip(course.examples, alignments, strict=True)):
@@ -128,7 +143,9 @@ def _lesson(course: Course, alignments: list[list[Alignment]], quiet: Samples) -
             weights = np.zeros((len(steps), course.columns.count), np.float32)
             weights[:, course.columns.of(label, branch)] = gamma[example.sightings >= 0][steps]
             for view in range(example.take.shape[1]):
-                place = np.broadcast_arrays(index_of[example.take.video], rows[steps], view, np.float32(0))
+                place = np.broadcast_arrays(
+                    index_of[example.take.video], rows[steps], view, np.float32(0)
+                )
                 parts.append(Samples(*place))
                 gammas.append(weights)
     samples = Samples(*map(np.concatenate, zip(*parts, strict=True)))

@@ -32,7 +32,9 @@ def deal(takes: list[Take], placed: list[Placed], subjects: dict[Path, str]) -> 
     folds = [np.zeros(take.shape[0], np.intp) for take in takes]
     for key, parts in pieces.items():
         labels = held[key] or Counter([""])
-        fold = min(range(FOLDS), key=lambda f: (sum(loads[f][name] for name in labels), loads[f].total()))
+        fold = min(
+            range(FOLDS), key=lambda f: (sum(loads[f][name] for name in labels), loads[f].total())
+        )
         loads[fold] += labels
         for at, moments in parts:
             folds[at][takes[at].sightings["row"][takes[at].sightings_in(moments)]] = fold

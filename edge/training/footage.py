@@ -18,7 +18,6 @@ from edge.training.recipe import Recipe
 from edge.training.watching import Viewing
 from edge.video.file import VideoFile
 
-
 FEWEST_EXAMPLES, ENOUGH_EXAMPLES = 3, 10
 LONGEST_SECONDS = 150
 
@@ -31,10 +30,15 @@ def plan(
     areas = {video: regions.for_video(video) if regions else {} for video in files}
     given = {video: boxes.for_video(video) for video in files} if boxes else {}
     problems = Problems()
-    ids = {video: {track for frame in each.values() for track in frame} for video, each in given.items()}
+    ids = {
+        video: {track for frame in each.values() for track in frame}
+        for video, each in given.items()
+    }
     for example in labels.examples:
         with problems.at(example.place):
-            _check(example, files[example.video], {*areas[example.video], *ids.get(example.video, ())})
+            _check(
+                example, files[example.video], {*areas[example.video], *ids.get(example.video, ())}
+            )
     problems.raise_any()
     vision = Vision(_analysis(list(files.values()), list(sizes.values())), recipe.segmenter)
     # Empty boxes spare the tracker where every example is on a region.
@@ -51,7 +55,9 @@ def plan(
     }
 
 
-def require_examples(examples: list[Example], names: list[str], source: Path, having: str = "") -> None:
+def require_examples(
+    examples: list[Example], names: list[str], source: Path, having: str = ""
+) -> None:
     if not 1 <= len(names) <= MOST_LABELS:
         raise EdgeError(f"{source}: holds {len(names)} labels; a bundle takes 1 to {MOST_LABELS}")
     counts = Counter(example.label for example in examples)
@@ -70,7 +76,9 @@ def _check(example: Example, file: VideoFile, tracks: set[str]) -> None:
     if example.track is not None and example.track not in tracks:
         raise EdgeError(f"no region or given box of {file.path.name} is named {example.track}")
     if (example.end_frame - example.start_frame) / file.rate > LONGEST_SECONDS:
-        raise EdgeError(f"an event lasts at most {LONGEST_SECONDS} s; label its start and end apart")
+        raise EdgeError(
+            f"an event lasts at most {LONGEST_SECONDS} s; label its start and end apart"
+        )
 
 
 def _analysis(files: list[VideoFile], sizes: list[Size]) -> Analysis:

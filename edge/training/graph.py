@@ -14,7 +14,9 @@ OPSET, IR_VERSION = 17, 8
 
 class Graph:
     def __init__(self, features_shape: tuple[int, int]) -> None:
-        self._input = helper.make_tensor_value_info(INPUT, TensorProto.UINT8, ["n", *features_shape])
+        self._input = helper.make_tensor_value_info(
+            INPUT, TensorProto.UINT8, ["n", *features_shape]
+        )
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
         self.features = self.add("Cast", INPUT, to=TensorProto.FLOAT)
@@ -31,7 +33,9 @@ class Graph:
         output = helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["n", columns])
         graph = helper.make_graph(nodes, "detectors", [self._input], [output], self._constants)
         opsets = [helper.make_opsetid("", OPSET)]
-        return helper.make_model(graph, ir_version=IR_VERSION, opset_imports=opsets).SerializeToString()
+        return helper.make_model(
+            graph, ir_version=IR_VERSION, opset_imports=opsets
+        ).SerializeToString()
 
     def _constant(self, values: Any) -> str:
         array, name = np.asarray(values), f"constant{len(self._constants)}"

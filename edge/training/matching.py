@@ -43,7 +43,9 @@ class Tally(NamedTuple):
         return 2 * self.hits / (self.found + self.true) if self.hits else 0.0
 
 
-def match(found: Sequence[Interval], truth: Sequence[Interval], least: float = OVERLAP) -> dict[int, int]:
+def match(
+    found: Sequence[Interval], truth: Sequence[Interval], least: float = OVERLAP
+) -> dict[int, int]:
     """One to one, from a place in `found` to one in `truth`. Higher scores choose first."""
     free: dict[tuple[Path, str], list[int]] = defaultdict(list)
     for at, interval in enumerate(truth):
@@ -51,7 +53,9 @@ def match(found: Sequence[Interval], truth: Sequence[Interval], least: float = O
     matches = {}
     for at in sorted(range(len(found)), key=lambda at: -found[at].score):
         choices = free[found[at].video, found[at].label]
-        overlap, best = max(((found[at].overlap(truth[each]), each) for each in choices), default=(0, 0))
+        overlap, best = max(
+            ((found[at].overlap(truth[each]), each) for each in choices), default=(0, 0)
+        )
         if overlap >= least:
             matches[at] = best
             choices.remove(best)
@@ -67,7 +71,10 @@ def outside(found: list[Interval], ignored: dict[Path, list[tuple[int, int]]]) -
     return [
         each
         for each in found
-        if not any(first <= (each.start + each.end) / 2 <= last for first, last in ignored.get(each.video, []))
+        if not any(
+            first <= (each.start + each.end) / 2 <= last
+            for first, last in ignored.get(each.video, [])
+        )
     ]
 
 
@@ -75,11 +82,15 @@ def table(found: Sequence[Interval], truth: Sequence[Interval], seconds: float) 
     """A header, a row for each label and one for all."""
     rows = [["label", "true", "found", "precision", "recall", "F1", "false an hour"]]
     for label in [*sorted({each.label for each in [*found, *truth]}), None]:
-        ours, theirs = ([each for each in side if label in (None, each.label)] for side in (found, truth))
+        ours, theirs = (
+            [each for each in side if label in (None, each.label)] for side in (found, truth)
+        )
         counts = tally(ours, theirs)
         shares = [f"{share:.2f}" for share in (counts.precision, counts.recall, counts.f1)]
         hourly = (counts.found - counts.hits) * 3600 / max(seconds, 1)
-        rows.append([label or "(all)", str(counts.true), str(counts.found), *shares, f"{hourly:.1f}"])
+        rows.append(
+            [label or "(all)", str(counts.true), str(counts.found), *shares, f"{hourly:.1f}"]
+        )
     return rows
 
 

@@ -69,10 +69,14 @@ def _rests(events: list[Placed], pair: Pair, ignored: dict) -> list[_Rest]:
             # Anything may have happened in ignored time, so a rest reaches no further.
             if earlier:
                 end = min([stop] + [gap.start for gap in unknown if gap.stop > start])
-                rests += _rest(take, earlier.track, range(start, end), pair.index(earlier.example.label))
+                rests += _rest(
+                    take, earlier.track, range(start, end), pair.index(earlier.example.label)
+                )
             elif later:
                 begin = max([start] + [gap.stop for gap in unknown if gap.start < stop])
-                rests += _rest(take, later.track, range(begin, stop), 1 - pair.index(later.example.label))
+                rests += _rest(
+                    take, later.track, range(begin, stop), 1 - pair.index(later.example.label)
+                )
     return rests
 
 
@@ -83,7 +87,11 @@ def _rest(take: Take, track: int, moments: range, side: int) -> list[_Rest]:
         return []
     rows = rows[np.linspace(0, len(rows) - 1, SAMPLES).astype(int)]
     # The median looks past someone who is in front for part of the time.
-    return [_Rest(side, take.is_night(moments), np.median(gradients_by_cell(take.features(rows)), axis=0))]
+    return [
+        _Rest(
+            side, take.is_night(moments), np.median(gradients_by_cell(take.features(rows)), axis=0)
+        )
+    ]
 
 
 def _looks(region: str, pair: Pair, rests: list[_Rest]) -> list[Look]:
@@ -95,7 +103,8 @@ def _looks(region: str, pair: Pair, rests: list[_Rest]) -> list[Look]:
         typical = np.array([np.median(side, axis=0) for side in sides])
         # A cell tells if it does so in nearly every rest; one that follows a neighbour does not.
         margins = [
-            np.linalg.norm(cells - typical[1 - side], axis=1) - np.linalg.norm(cells - typical[side], axis=1)
+            np.linalg.norm(cells - typical[1 - side], axis=1)
+            - np.linalg.norm(cells - typical[side], axis=1)
             for side in (0, 1)
             for cells in sides[side]
         ]

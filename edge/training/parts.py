@@ -50,7 +50,13 @@ class PartModels:
         self._anchors = np.zeros((count, 0, 2), np.intp)
         self._deformation = np.zeros((count, 0, 4), np.float32)
         if isinstance(start, PartModels):
-            vars(self).update({name: np.copy(value) for name, value in vars(start).items() if isinstance(value, np.ndarray)})
+            vars(self).update(
+                {
+                    name: np.copy(value)
+                    for name, value in vars(start).items()
+                    if isinstance(value, np.ndarray)
+                }
+            )
         else:
             self._fit(lesson)
         if self._layout.settings.fine and not self._parts.size:
@@ -78,7 +84,9 @@ class PartModels:
             fine = graph.add("Reshape", fine, [-1, ORIENTATIONS, FINE_GRID, FINE_GRID])
             responses = graph.add("Conv", fine, self._parts.reshape(-1, ORIENTATIONS, SIDE, SIDE))
             responses = graph.add("Reshape", responses, [-1, count, PARTS, PLACES**2])
-            placed = graph.add("ReduceMax", graph.add("Sub", responses, self._costs()), axes=[3], keepdims=0)
+            placed = graph.add(
+                "ReduceMax", graph.add("Sub", responses, self._costs()), axes=[3], keepdims=0
+            )
             scores = graph.add("Add", scores, graph.add("ReduceSum", placed, [2], keepdims=0))
         scores = graph.add("Reshape", scores, [-1, len(order), count])
         best = graph.add("ReduceMax", scores, axes=[1], keepdims=0)
@@ -89,7 +97,11 @@ class PartModels:
         """Poses × length: where a sample keeps each pose's features, its own window's first."""
         levels = np.arange(np.prod(self._layout.shape)).reshape(self._layout.shape)
         levels = np.roll(levels, -(len(levels) // 2), axis=0)
-        return np.vstack([levels, levels[:, self._layout.mirror()]]) if self._columns.mirrored else levels
+        return (
+            np.vstack([levels, levels[:, self._layout.mirror()]])
+            if self._columns.mirrored
+            else levels
+        )
 
     def _moves(self) -> Floats:
         """States × parts × places × (dy, dx, dy², dx²)."""
@@ -101,7 +113,9 @@ class PartModels:
 
     def _patches(self, poses: np.ndarray) -> np.ndarray:
         """... × rows × columns × orientations × side × side."""
-        return np.moveaxis(sliding_window_view(self._layout.fine(poses), (SIDE, SIDE), axis=(-2, -1)), -5, -3)
+        return np.moveaxis(
+            sliding_window_view(self._layout.fine(poses), (SIDE, SIDE), axis=(-2, -1)), -5, -3
+        )
 
     def _choose(self, features: NDArray[np.uint8]) -> _Choice:
         batches, order, costs = [], self._pose_order(), self._costs()
@@ -113,11 +127,19 @@ class PartModels:
             if self._parts.size:
                 filters = self._parts.reshape(-1, self._parts.shape[-1])
                 patches = self._patches(poses).reshape(-1, PLACES**2, filters.shape[1])
-                responses = (filters @ patches.swapaxes(1, 2)).reshape(*scores.shape[:2], *costs.shape) - costs
+                responses = (filters @ patches.swapaxes(1, 2)).reshape(
+                    *scores.shape[:2], *costs.shape
+                ) - costs
                 places = responses.argmax(axis=-1)
                 scores += responses.max(axis=-1).sum(axis=-1)
             pose = scores.argmax(axis=1)
-            batches.append((scores.max(axis=1), pose, np.take_along_axis(places, pose[:, None, :, None], 1)[:, 0]))
+            batches.append(
+                (
+                    scores.max(axis=1),
+                    pose,
+                    np.take_along_axis(places, pose[:, None, :, None], 1)[:, 0],
+                )
+            )
         return _Choice(*map(np.concatenate, zip(*batches, strict=True)))
 
     def _fit(self, lesson: Lesson) -> None:
@@ -133,10 +155,19 @@ class PartModels:
                 continue
             samples = np.concatenate([positives, hard])
             weights = np.concatenate([lesson.gamma[positives, state], np.ones(len(hard))])
-            vectors = self._vectors(lesson.features[samples], state, choice.pose[samples, state], choice.places[samples, state])
-            self._adopt(state, *weighted_svm(vectors, np.arange(len(samples)) < len(positives), weights))
+            vectors = self._vectors(
+                lesson.features[samples],
+                state,
+                choice.pose[samples, state],
+                choice.places[samples, state],
+            )
+            self._adopt(
+                state, *weighted_svm(vectors, np.arange(len(samples)) < len(positives), weights)
+            )
 
-    def _vectors(self, features: np.ndarray, state: int, pose: np.ndarray, places: np.ndarray) -> Floats:
+    def _vectors(
+        self, features: np.ndarray, state: int, pose: np.ndarray, places: np.ndarray
+    ) -> Floats:
         """Φ: root features, each part's features where it was placed, and the moves, negated."""
         flat, samples = features.reshape(len(features), -1), np.arange(len(features))[:, None]
         poses = flat[samples, self._pose_order()[pose]].astype(np.float32) / 255
@@ -147,7 +178,9 @@ class PartModels:
         return np.hstack([piece.reshape(len(features), -1) for piece in pieces])
 
     def _adopt(self, state: int, weights: np.ndarray, bias: float) -> None:
-        root, parts, deformation = np.split(weights, np.cumsum([self._roots.shape[1], self._parts[state].size]))
+        root, parts, deformation = np.split(
+            weights, np.cumsum([self._roots.shape[1], self._parts[state].size])
+        )
         self._roots[state], self._bias[state] = root, bias
         self._parts[state] = parts.reshape(self._parts[state].shape)
         least = [-np.inf, -np.inf, LEAST_DEFORMATION, LEAST_DEFORMATION]
@@ -156,20 +189,29 @@ class PartModels:
     def _add_parts(self) -> None:
         """Each part starts as the doubled root, where that has most positive weight left."""
         count = self._columns.count
-        doubled = self._layout.root(self._roots)[:, :ORIENTATIONS].repeat(2, axis=2).repeat(2, axis=3)
+        doubled = (
+            self._layout.root(self._roots)[:, :ORIENTATIONS].repeat(2, axis=2).repeat(2, axis=3)
+        )
         self._parts = np.zeros((count, PARTS, ORIENTATIONS * SIDE**2), np.float32)
         self._anchors = np.zeros((count, PARTS, 2), np.intp)
         self._deformation = np.tile(np.float32(FIRST_DEFORMATION), (count, PARTS, 1))
         for state, root in enumerate(doubled):
             energy = (root.clip(0) ** 2).sum(axis=0)
             for part in range(PARTS):
-                top, left = divmod(int(sliding_window_view(energy, (SIDE, SIDE)).sum(axis=(2, 3)).argmax()), PLACES)
+                top, left = divmod(
+                    int(sliding_window_view(energy, (SIDE, SIDE)).sum(axis=(2, 3)).argmax()), PLACES
+                )
                 area = np.s_[..., top : top + SIDE, left : left + SIDE]
-                self._anchors[state, part], self._parts[state, part] = (top, left), root[area].ravel() / 4
+                self._anchors[state, part], self._parts[state, part] = (
+                    (top, left),
+                    root[area].ravel() / 4,
+                )
                 energy[area] = 0
 
 
-def weighted_svm(vectors: Floats, positive: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+def weighted_svm(
+    vectors: Floats, positive: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, float]:
     """Minimises ½|w|² + C Σ γ max(0, 1 − y w·x), and gives w and the bias."""
     centre = vectors.mean(axis=0)
     svm = LinearSVC(loss="hinge", C=COST, tol=1e-2, intercept_scaling=10, random_state=0, dual=True)

@@ -105,7 +105,9 @@ def _ordinary(named: list[Example], choices: list[list[Placed]], takes: list[Tak
     return found
 
 
-def _most_alike(choices: list[list[Placed]], ordinary: list[Placed], layout: Layout) -> list[Placed]:
+def _most_alike(
+    choices: list[list[Placed]], ordinary: list[Placed], layout: Layout
+) -> list[Placed]:
     """For each example, the track most like the other examples' and least like ordinary ones.
 
     Each is judged by a ridge regression fitted without its own example, so none can win by being
@@ -116,7 +118,9 @@ def _most_alike(choices: list[list[Placed]], ordinary: list[Placed], layout: Lay
     outlines -= outlines.mean(axis=0)
     likeness = outlines @ outlines.T
     ridge = RIDGE * np.trace(likeness) / len(likeness) + 1e-6
-    inverse = np.linalg.inv(likeness + ridge * np.eye(len(likeness)))[: len(candidates), : len(candidates)]
+    inverse = np.linalg.inv(likeness + ridge * np.eye(len(likeness)))[
+        : len(candidates), : len(candidates)
+    ]
     groups = np.split(np.arange(len(candidates)), np.cumsum([len(each) for each in choices])[:-1])
     belief = np.concatenate([np.full(len(group), 1 / len(group)) for group in groups])
     for _ in range(ROUNDS):

@@ -27,7 +27,14 @@ def rehearse(
                 outputs = np.empty((take.shape[0], scored.shape[1]), np.float32)
             outputs[chunk] = scored
     return [
-        Interval(take.video, won.label.name, int(won.path[0, 0]), int(won.path[-1, 0]), won.track, won.fit)
+        Interval(
+            take.video,
+            won.label.name,
+            int(won.path[0, 0]),
+            int(won.path[-1, 0]),
+            won.track,
+            won.fit,
+        )
         for won in _decide(take, kind, decider, sightings, outputs)
     ]
 
@@ -40,7 +47,10 @@ def _decide(
         if resumes:
             yield from decider.flush()
         seen = [
-            Sighting(Track(take.track_ids[track], Box(*box.tolist()), kind, confirmed=confirmed), outputs[row])
+            Sighting(
+                Track(take.track_ids[track], Box(*box.tolist()), kind, confirmed=confirmed),
+                outputs[row],
+            )
             for _, track, box, confirmed, row in sightings[bounds[at] : bounds[at + 1]].tolist()
         ]
         yield from decider.update(Moment(number, time, steps), seen)

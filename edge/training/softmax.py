@@ -47,7 +47,9 @@ class SoftmaxRoots:
         weights, bias = self._tied(self._free)
         self._weights, self._bias = weights / 255, bias - centre @ weights
         rivals = columns.rivals[columns.label_of][:, columns.label_of]
-        self._rivals = np.pad(rivals, ((0, len(bias) - columns.count), (0, 0)), constant_values=1).astype(np.float32)
+        self._rivals = np.pad(
+            rivals, ((0, len(bias) - columns.count), (0, 0)), constant_values=1
+        ).astype(np.float32)
 
     def outputs(self, features: NDArray[np.uint8]) -> Floats:
         """A state's odds against "no event" and the rival labels, scaled to end at 1."""
@@ -80,17 +82,23 @@ class SoftmaxRoots:
         free = free.astype(np.float32)
         if self._columns.branches == 2:
             mirrored, states = free[np.append(self._mirror, -1)], -BACKGROUND_FILTERS
-            free = np.hstack([free[:, :states], mirrored[:, :states], free[:, states:], mirrored[:, states:]])
+            free = np.hstack(
+                [free[:, :states], mirrored[:, :states], free[:, states:], mirrored[:, states:]]
+            )
         return free[:-1], 5 * free[-1]
 
-    def _loss(self, flat: np.ndarray, features: Floats, targets: Floats) -> tuple[float, np.ndarray]:
+    def _loss(
+        self, flat: np.ndarray, features: Floats, targets: Floats
+    ) -> tuple[float, np.ndarray]:
         """The γ-weighted cross entropy, and its gradient."""
         free, count = flat.reshape(features.shape[1] + 1, -1), self._columns.count
         weights, bias = self._tied(free)
         chances = softmax((features @ weights + bias), axis=1) + TINY
         background = chances[:, count:].sum(axis=1, keepdims=True)
         loss = -np.sum(targets * np.log(np.hstack([chances[:, :count], background])), dtype=float)
-        wanted = np.hstack([targets[:, :count], targets[:, count:] * chances[:, count:] / background])
+        wanted = np.hstack(
+            [targets[:, :count], targets[:, count:] * chances[:, count:] / background]
+        )
         errors = chances * targets.sum(axis=1, keepdims=True) - wanted
         errors[np.abs(errors) < 1e-15] = 0  # Subnormal numbers multiply slowly.
         slope = np.vstack([(errors.T @ features).T, 5 * errors.sum(axis=0)]).astype(float)

@@ -41,7 +41,9 @@ class Take:
         if not len(rows):
             return np.empty((0, *self.shape[2:]), np.uint8)
         # Mapped anew each time: hundreds of clips would run out of open files.
-        return np.asarray(np.memmap(self.features_file, np.uint8, "r", shape=self.shape)[rows, views])
+        return np.asarray(
+            np.memmap(self.features_file, np.uint8, "r", shape=self.shape)[rows, views]
+        )
 
     def chunks(self, rows: Indices) -> Iterator[Indices]:
         size = CHUNK_BYTES // int(np.prod(self.shape[1:]))

@@ -85,7 +85,9 @@ def train_and_validate(
     takes = takes_of(viewings)
     placed, unplaced = place(labels.examples, takes, Layout(recipe.features))
     for example in unplaced:
-        log.warning("%s: left out: nothing was followed through this %s", example.place, example.label)
+        log.warning(
+            "%s: left out: nothing was followed through this %s", example.place, example.label
+        )
     require_examples([each.example for each in placed], names, source, " with a track")
 
     first = viewings[placed[0].take.video]
@@ -106,7 +108,9 @@ def train_and_validate(
     bundle = Bundle(manifest, {kind: each.detectors.graph() for kind, each in learned.items()})
     found = [interval for each in learned.values() for interval in each.found]
     seconds = sum(take.seconds for take in takes)
-    return Outcome(bundle, found, _truth(labels.examples), seconds, advice.about(manifest, placed, pairs))
+    return Outcome(
+        bundle, found, _truth(labels.examples), seconds, advice.about(manifest, placed, pairs)
+    )
 
 
 class _Learned(NamedTuple):
@@ -135,20 +139,34 @@ class _Study(NamedTuple):
                 len(examples),
                 hmm,
                 threshold=0.0,
-                companions=[other for other, rival in zip(names, rivals, strict=True) if not rival and other != name],
+                companions=[
+                    other
+                    for other, rival in zip(names, rivals, strict=True)
+                    if not rival and other != name
+                ],
                 repeats=_repeats(examples, self.rate),
             )
-            for name, examples, hmm, rivals in zip(names, course.examples, learned.hmms, course.columns.rivals, strict=True)
+            for name, examples, hmm, rivals in zip(
+                names, course.examples, learned.hmms, course.columns.rivals, strict=True
+            )
         ]
         dealt = folds.deal(self.takes, placed, self.labels.subjects)
         with threadpool_limits(1):
             by_fold = folds.held_out_detectors(course, learned, dealt)
         floor = LEAST_FIT[learner]
         held_out = self._rehearse(labels, floor, by_fold, dealt)
-        judged = held_out if self.recipe.held_out_thresholds else self._rehearse(labels, floor, [learned.detectors] * folds.FOLDS, dealt)
+        judged = (
+            held_out
+            if self.recipe.held_out_thresholds
+            else self._rehearse(labels, floor, [learned.detectors] * folds.FOLDS, dealt)
+        )
         labels = calibrate(labels, judged, _truth([each.example for each in placed]), floor)
         named = {label.name: label for label in labels}
-        passed = [each for each in held_out if score_of(named[each.label], each.score) >= named[each.label].threshold]
+        passed = [
+            each
+            for each in held_out
+            if score_of(named[each.label], each.score) >= named[each.label].threshold
+        ]
         return _Learned(labels, learned.detectors, passed)
 
     def _course(self, kind: Kind, names: list[str]) -> Course:
@@ -159,43 +177,62 @@ class _Study(NamedTuple):
                 kind,
                 [each for each in self.placed if each.take is take and each.kind == kind],
                 self.labels.ignored[take.video]
-                + [(each.start_frame, each.end_frame) for each in self.unplaced if each.video == take.video],
+                + [
+                    (each.start_frame, each.end_frame)
+                    for each in self.unplaced
+                    if each.video == take.video
+                ],
             )
             for take in self.takes
         ]
         if len(names) == 1 and not any(map(len, quiet)):
-            raise EdgeError(f'{self.labels.videos[0]}: add video in which something other than "{names[0]}" goes on')
+            raise EdgeError(
+                f'{self.labels.videos[0]}: add video in which something other than "{names[0]}" goes on'
+            )
         branches = 2 if kind == "object" and self.recipe.branches else 1
         layout = Layout(self.recipe.features)
-        columns = Columns(layout, len(names), self.recipe.states, kind == "object", branches, _rivals(examples))
+        columns = Columns(
+            layout, len(names), self.recipe.states, kind == "object", branches, _rivals(examples)
+        )
         return Course(self.takes, examples, quiet, columns)
 
-    def _rehearse(self, labels: list[Label], floor: float, by_fold: list[Detectors], dealt: list[Indices]) -> list[Interval]:
+    def _rehearse(
+        self, labels: list[Label], floor: float, by_fold: list[Detectors], dealt: list[Indices]
+    ) -> list[Interval]:
         # With a threshold of 1 every report counts as weak, and hides no better one.
         labels = [replace(label, threshold=1.0) for label in labels]
         least = {label.name: score_of(label, floor) for label in labels}
         found = []
-        for take, fold in progress(zip(self.takes, dealt, strict=True), "Cross-validating", len(dealt)):
+        for take, fold in progress(
+            zip(self.takes, dealt, strict=True), "Cross-validating", len(dealt)
+        ):
             decider = Decider(labels, least, self.recipe.search, self.rate)
             found += rehearse(take, labels[0].kind, decider, by_fold, fold)
         return outside(found, self.labels.ignored)
 
 
 def _truth(examples: list[Example]) -> list[Interval]:
-    return [Interval(each.video, each.label, each.start_frame, each.end_frame, each.track) for each in examples]
+    return [
+        Interval(each.video, each.label, each.start_frame, each.end_frame, each.track)
+        for each in examples
+    ]
 
 
 def _shared(first: Placed, second: Placed) -> int:
     """The frames that two examples on one track share, or less the gap between them."""
     if first.take is not second.take or first.track != second.track:
         return -(2**31)
-    return min(first.moments.stop, second.moments.stop) - max(first.moments.start, second.moments.start)
+    return min(first.moments.stop, second.moments.stop) - max(
+        first.moments.start, second.moments.start
+    )
 
 
 def _rivals(examples: list[list[Placed]]) -> np.ndarray:
     rivals = ~np.eye(len(examples), dtype=bool)
     for (i, ours), (j, theirs) in combinations(enumerate(examples), 2):
-        together = sum(_shared(a, b) > min(len(a.moments), len(b.moments)) / 2 for a in ours for b in theirs)
+        together = sum(
+            _shared(a, b) > min(len(a.moments), len(b.moments)) / 2 for a in ours for b in theirs
+        )
         rivals[i, j] = rivals[j, i] = together < 2
     return rivals
 

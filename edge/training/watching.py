@@ -39,8 +39,12 @@ class Viewing(NamedTuple):
 
 def watch(video: Path, viewing: Viewing, features_file: Path, *, show_progress: bool) -> Take:
     source = VideoFile(video)
-    captures = progress(source, f"Watching {video.name}", source.length) if show_progress else source
-    pipeline = Pipeline(None, Site(regions=viewing.regions), vision=viewing.vision, boxes=viewing.boxes)
+    captures = (
+        progress(source, f"Watching {video.name}", source.length) if show_progress else source
+    )
+    pipeline = Pipeline(
+        None, Site(regions=viewing.regions), vision=viewing.vision, boxes=viewing.boxes
+    )
     with features_file.open("wb") as file:
         recorder = _Recorder(viewing, file)
         for frame in Sampler(viewing.vision.analysis).frames(captures):
@@ -82,7 +86,10 @@ class _Recorder:
         self._size = frame.source_size
 
     def take(self, video: Path, features_file: Path) -> Take:
-        moments, sightings = np.array(self._moments, MOMENT), np.frombuffer(self._sightings, SIGHTING)
+        moments, sightings = (
+            np.array(self._moments, MOMENT),
+            np.frombuffer(self._sightings, SIGHTING),
+        )
         ids, kinds = ([track[field] for track in self._tracks] for field in (0, 1))
         views = 3 if self._viewing.variations else 1
         shape = self._rows, views, *Layout(self._viewing.features).shape
@@ -95,7 +102,10 @@ class _Recorder:
     def _views(self, window: Box) -> list[np.ndarray]:
         views = [self._observer.describe(window)]
         if self._viewing.variations:
-            views += [each.describe(self._varied(window)) for each in (self._observer, self._dark_observer)]
+            views += [
+                each.describe(self._varied(window))
+                for each in (self._observer, self._dark_observer)
+            ]
         return views
 
     def _varied(self, window: Box) -> Box:
