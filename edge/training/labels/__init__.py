@@ -1,18 +1,53 @@
 """What the user says happens in their videos, from our CSV or another tool's export."""
 
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
+from edge.errors import EdgeError
 from edge.tables.problems import Problems
-from edge.training.labels import sheet
-from edge.training.labels.examples import IGNORE, Example, Labels, assemble
+from edge.tables.table import read_rows
+from edge.training.labels import boris, clips, cvat, label_studio, sheet
+from edge.training.labels.examples import IGNORE, Example, Labels, Mark, assemble
+from edge.training.labels.footage import Footage
 
 __all__ = ["IGNORE", "Example", "Labels", "read_labels"]
 
 
 def read_labels(path: str | PathLike[str]) -> Labels:
-    """Raises one EdgeError that lists every problem, among them missing and too short videos."""
-    path, problems = Path(path), Problems()
-    labels = assemble(sheet.marks(path, problems), problems)
+    """Raises one EdgeError that lists every problem, among them missing and too short videos.
+
+    A folder stands for the labels.csv in it, if it has one.
+    """
+    path, problems, boxes = Path(path), Problems(), None
+    if (path / sheet.FILE_NAME).is_file():
+        path /= sheet.FILE_NAME
+    footage, suffix = Footage(path), path.suffix.lower()
+    if path.is_dir():
+        marks = clips.marks(path)
+    elif suffix == ".xml":
+        marks, boxes = cvat.read(path, footage, problems)
+    elif suffix == ".json":
+        marks = label_studio.marks(path, footage, problems)
+    elif suffix in (".xlsx", ".xls", ".ods", ".numbers", ".boris", ".zip"):
+        action = "unpack it" if suffix == ".zip" else "export it as CSV"
+        raise EdgeError(f"{path}: cannot be read as it is; {action}")
+    else:
+        marks = _table_marks(path, footage, problems)
+    labels = assemble(marks, footage, problems)
     problems.raise_any()
-    return labels
+    if not labels.videos:
+        raise EdgeError(f"{path}: holds no labels")
+    return labels._replace(boxes=boxes)
+
+
+def _table_marks(path: Path, footage: Footage, problems: Problems) -> Iterator[Mark]:
+    from_boris = []
+    for row in read_rows(path, problems, *sheet.LAYOUTS, *boris.LAYOUTS):
+        if "label" not in row.cells and "behavior" in row.cells:
+            from_boris.append(row)
+            continue
+        with problems.at(row.place):
+            yield sheet.mark(row, footage)
+    if from_boris:
+        yield from boris.marks(path, from_boris, footage, problems)

@@ -1,14 +1,24 @@
 """The labels that every format comes down to."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
+from edge.errors import EdgeError
 from edge.tables.boxes import Boxes
+from edge.tables.cells import quoted
 from edge.tables.problems import Problems
-from edge.video.file import VideoFile
+from edge.training.labels.footage import Footage
+from edge.video.index import FrameIndex
 
 IGNORE = "ignore"
+LONGEST_LABEL = 100
+VIDEO_END = math.inf
+# An end typed from a player's display may lie this far past the last frame.
+OVERRUN_SECONDS = 1.0
 
 
 class Example(NamedTuple):
@@ -37,18 +47,77 @@ class Labels(NamedTuple):
     """From a format that holds boxes as well."""
 
 
-def assemble(marks: Iterable[Example], problems: Problems) -> Labels:
-    labels = Labels([], [], {}, {})
+class Mark(NamedTuple):
+    """A label as its file gave it, not yet held against the video."""
+
+    place: str
+    video: Path
+    label: str = ""
+    """Empty when the mark only names the video."""
+    start: float = 0
+    end: float = VIDEO_END
+    in_seconds: bool = False
+    track: str | None = None
+    point: tuple[float, float] | None = None
+    subject: str | None = None
+
+
+def assemble(marks: Iterable[Mark], footage: Footage, problems: Problems) -> Labels:
+    labels, unreadable = Labels([], [], {}, {}), set()
+    examples: list[Example] = []
     for mark in marks:
-        if mark.video not in labels.ignored:
-            labels.videos.append(mark.video)
-            labels.ignored[mark.video] = []
-            with problems.at(mark.place):
-                VideoFile(mark.video)
-        if mark.subject:
-            labels.subjects.setdefault(mark.video, mark.subject)
-        if mark.label.casefold() == IGNORE:
-            labels.ignored[mark.video].append((mark.start_frame, mark.end_frame))
-        elif mark.label:
-            labels.examples.append(mark)
-    return labels
+        with problems.at(mark.place):
+            if mark.video not in labels.ignored:
+                labels.videos.append(mark.video)
+                labels.ignored[mark.video] = []
+                unreadable.add(mark.video)
+                footage.index(mark.video)
+                unreadable.remove(mark.video)
+            if mark.subject:
+                labels.subjects.setdefault(mark.video, mark.subject)
+            if not mark.label or mark.video in unreadable:
+                continue
+            example = _example(mark, footage.index(mark.video))
+            if example.label.casefold() == IGNORE:
+                labels.ignored[mark.video].append((example.start_frame, example.end_frame))
+            else:
+                examples.append(example)
+    return labels._replace(examples=_tidied(examples))
+
+
+def _example(mark: Mark, index: FrameIndex) -> Example:
+    label = " ".join(normalize("NFC", mark.label).split())
+    if not 0 < len(label) <= LONGEST_LABEL or "\0" in label:
+        raise EdgeError(
+            f"the label {quoted(label)} must be 1 to {LONGEST_LABEL} characters of text"
+        )
+    first, last = _frames(mark, index)
+    return Example(mark.video, label, first, last, mark.track, mark.point, mark.subject, mark.place)
+
+
+def _frames(mark: Mark, index: FrameIndex) -> tuple[int, int]:
+    if mark.end < mark.start:
+        raise EdgeError("ends before it starts")
+    if mark.in_seconds:
+        last, overrun = float(index.times[-1]), OVERRUN_SECONDS
+    else:
+        last, overrun = len(index) - 1, OVERRUN_SECONDS * index.video.rate
+    if mark.start > last or last + overrun < mark.end < VIDEO_END:
+        latest = mark.start if mark.start > last else mark.end
+        when = f"{latest:g} s" if mark.in_seconds else f"frame {latest:.0f}"
+        end = f"frame {len(index) - 1}, at {index.times[-1]:.1f} s"
+        raise EdgeError(f"{when} is past the end of {mark.video.name} ({end})")
+    to_frame = index.nearest if mark.in_seconds else int
+    return to_frame(max(mark.start, 0)), to_frame(min(mark.end, last))
+
+
+def _tidied(examples: list[Example]) -> list[Example]:
+    """`Open` and `open` are one label, spelt the commoner way, and a repeated row counts once."""
+    spellings: dict[str, str] = {}
+    for label, _ in Counter(example.label for example in examples).most_common():
+        spellings.setdefault(label.casefold(), label)
+    distinct: dict[Example, Example] = {}
+    for example in examples:
+        respelt = example._replace(label=spellings[example.label.casefold()])
+        distinct.setdefault(respelt._replace(place=""), respelt)
+    return list(distinct.values())

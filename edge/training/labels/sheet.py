@@ -1,24 +1,30 @@
 """Our own CSV."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
 from edge.errors import EdgeError
-from edge.tables.cells import video_path
-from edge.tables.problems import Problems
-from edge.tables.table import read_rows
-from edge.training.labels.examples import Example
+from edge.tables.table import Row
+from edge.training.labels.examples import Mark
+from edge.training.labels.footage import Footage
 
-COLUMNS = ("video", "label", "start_frame", "end_frame")
+FILE_NAME = "labels.csv"
+LAYOUTS = [
+    ("video", "label", "start_frame", "end_frame"),
+    ("video", "label", "start", "end"),
+    ("video", "label", "start_seconds", "end_seconds"),
+    ("video", "label", "start_s", "end_s"),
+    ("video", "label", "start_time", "end_time"),
+]
 
 
-def marks(path: Path, problems: Problems) -> Iterator[Example]:
-    for row in read_rows(path, problems, COLUMNS):
-        with problems.at(row.place):
-            video, label = video_path(row.text("video"), path.parent), row.text("label")
-            start, end = (row.count("start_frame"), row.count("end_frame")) if label else (0, 0)
-            if end < start:
-                raise EdgeError("ends before it starts")
-            point = (row.number("x"), row.number("y")) if row.text("x") or row.text("y") else None
-            track, subject = row.track() or None, row.text("subject") or None
-            yield Example(video, label, start, end, track, point, subject, row.place)
+def mark(row: Row, footage: Footage) -> Mark:
+    video, label = footage.find(row.text("video")), row.text("label")
+    named = Mark(row.place, video, subject=row.text("subject") or None)
+    if not label:
+        return named
+    spans = [(start, end) for _, _, start, end in LAYOUTS if row.text(start) or row.text(end)]
+    if not spans:
+        raise EdgeError("has a label, but no start and end")
+    in_seconds = spans[0][0] != "start_frame"
+    start, end = map(row.seconds if in_seconds else row.count, spans[0])
+    point = (row.number("x"), row.number("y")) if row.text("x") or row.text("y") else None
+    track = row.track() or None
+    return Mark(row.place, video, label, start, end, in_seconds, track, point, named.subject)
