@@ -1,110 +1,117 @@
-"""One followed object: where it is, how big it is when whole, and whether it moves."""
+"""One followed object: where it is, how big it is when all in view, and whether it moves."""
 
 import math
+from typing import NamedTuple
 
 from edge.geometry import Box, Size
 from edge.tracking.appearance import Floats
 
-SPEED_SECONDS = 0.3  # P
-SHAPE_SECONDS = 0.3  # P
-AREA_SECONDS = 1.0  # P
-WHOLE_SHARE = 0.9  # P
-HIDDEN_SHARE = 0.65  # P
-COAST_SECONDS = 3.0  # P
-SHARED_SPEED = 0.5  # P
-GROW = 0.3  # P
-STEP_SHARE = 0.15
-TRAVEL = 0.4  # P
+# How far back each running average reaches.
+SPEED_SECONDS = 0.3
+SHAPE_SECONDS = 0.3
+SHRINK_SECONDS = 1.0
+# A hidden subject slows down over this time.
+COAST_SECONDS = 3.0
+# A bend or a fall changes a body's shape but keeps its area, while an obstacle takes area away.
+# So between these shares of its usual area, a subject's box goes from as seen to as remembered.
+WHOLE_SHARE = 0.9
+HIDDEN_SHARE = 0.65
+# How much a box in a shared blob is trusted to tell the speed.
+SHARED_TRUST = 0.5
+# In shares of a subject's size: a side's shift that is movement, and a centre's that is travel.
+STIR = 0.15
+TRAVEL = 0.4
 
 
-def rate(elapsed: float, seconds: float) -> float:
+class Sighting(NamedTuple):
+    """What is visible of a subject in one frame."""
+
+    box: Box
+    area: float
+    group: Box | None
+    """The bounds of the blobs, if any of them is shared with another subject."""
+
+
+def weight_of(elapsed: float, seconds: float) -> float:
     """The weight of a new sample in an average over the last `seconds`."""
     return 1 - math.exp(-elapsed / seconds)
 
 
 class Subject:
     def __init__(self, name: str, box: Box, area: float, look: Floats, now: float) -> None:
-        self.id, self.box, self.area, self.look = name, box, area, look
-        self.width, self.height = box.w, box.h
-        self.speed = (0.0, 0.0)
-        self.born = self.seen = self.moved = now
-        self.origin = self.rest = box
-        self.active_seconds = 0.0
-        self.apart_seconds = 0.0
-        self.shared_seconds = 0.0
-        self.sightings = 1
+        self.id, self.box, self.look = name, box, look
+        self.width, self.height, self.area = box.w, box.h, area
+        """As remembered from when nothing hid it."""
+        self.born = self.seen = self.moved = self.studied = now
         self.confirmed = False
+        self.companion = False
+        """Whether it was parted from the side of a confirmed subject."""
+        self.active_seconds = self.parted_seconds = self.carried_seconds = 0.0
+        self.origin = self.rest = box
+        self._speed = (0.0, 0.0)
+        self._sightings = 0
 
     def predict(self, elapsed: float) -> None:
-        x, y, w, h = self.box
-        self.box = Box(x + self.speed[0] * elapsed, y + self.speed[1] * elapsed, w, h)
+        (x, y, w, h), (across, down) = self.box, self._speed
+        self.box = Box(x + across * elapsed, y + down * elapsed, w, h)
 
     def coast(self, elapsed: float) -> None:
-        keep = 1 - rate(elapsed, COAST_SECONDS)
-        self.speed = self.speed[0] * keep, self.speed[1] * keep
+        kept = 1 - weight_of(elapsed, COAST_SECONDS)
+        self._speed = self._speed[0] * kept, self._speed[1] * kept
 
-    def observe(
-        self, seen: Box, area: float, group: Box | None, now: float, elapsed: float
-    ) -> None:
-        """Correct the prediction. `group` bounds the blobs that were shared with others."""
-        visible = area / self.area
-        hidden = min(max((WHOLE_SHARE - visible) / (WHOLE_SHARE - HIDDEN_SHARE), 0), 1)
-        hidden *= self.confirmed
-        expected = self.box
-        w = seen.w + hidden * max(self.width - seen.w, 0)
-        h = seen.h + hidden * max(self.height - seen.h, 0)
-        x = _place(expected.centre[0] - w / 2, w, seen.x, seen.w)
-        y = _place(expected.centre[1] - h / 2, h, seen.y, seen.h)
-        if group and group.w >= w:
-            x = min(max(x, group.x), group.x + group.w - w)
-        if group and group.h >= h:
-            y = min(max(y, group.y), group.y + group.h - h)
-        self.box = Box(x, y, w, h)
-
-        self.sightings += 1
-        gap = max(now - self.seen, 1e-3)
-        gain = max(rate(gap, SPEED_SECONDS), 1 / (self.sightings - 1)) / gap
-        if group:
-            gain *= SHARED_SPEED
-        self.speed = (
-            self.speed[0] + gain * (self.box.centre[0] - expected.centre[0]),
-            self.speed[1] + gain * _shift(expected.y, expected.h, y, h),
-        )
-        self.seen = now
+    def correct(self, sighting: Sighting, view: Size, now: float) -> None:
+        expected, (seen, area, group) = self.box, sighting
+        missing = (WHOLE_SHARE - area / self.area) / (WHOLE_SHARE - HIDDEN_SHARE)
+        hidden = min(missing, 1) if missing > 0 and self.confirmed else 0
+        self.box = self._completed(seen, hidden, group, view) if hidden else seen
+        elapsed, self.seen = max(now - self.seen, 1e-3), now
+        self._learn_speed(expected, elapsed, SHARED_TRUST if group else 1)
         if not group:
-            quick = rate(elapsed, SHAPE_SECONDS) if self.confirmed else 1.0
-            self.width += quick * (w - self.width)
-            self.height += quick * (h - self.height)
-            slow = rate(elapsed, AREA_SECONDS)
-            self.area += (quick if area > self.area or not self.confirmed else slow) * (
-                area - self.area
-            )
-            if hidden:
-                self.width += slow * (seen.w - self.width)
-                self.height += slow * (seen.h - self.height)
+            quick = weight_of(elapsed, SHAPE_SECONDS) if self.confirmed else 1
+            slow = weight_of(elapsed, SHRINK_SECONDS) if self.confirmed else 1
+            weight = quick + hidden * (slow - quick)
+            self.width += weight * (seen.w - self.width)
+            self.height += weight * (seen.h - self.height)
+            self.area += (quick if area > self.area else slow) * (area - self.area)
+
+    def become(self, box: Box, area: float) -> None:
+        """Forget the size of a group that has parted."""
+        self.box, self.width, self.height, self.area = box, box.w, box.h, area
+
+    def stay(self) -> None:
+        """Discount the way it seems to have come."""
+        self.origin, self._speed = self.box, (0.0, 0.0)
 
     def has_stirred(self) -> bool:
         (x, y, w, h), (x0, y0, w0, h0) = self.box, self.rest
         shift = max(abs(x - x0), abs(y - y0), abs(x + w - x0 - w0), abs(y + h - y0 - h0))
-        return shift > max(2, STEP_SHARE * math.sqrt(w * h))
+        return shift > 2 and shift > STIR * math.sqrt(w * h)
 
     def has_travelled(self) -> bool:
         return math.dist(self.box.centre, self.origin.centre) > TRAVEL * math.sqrt(self.area)
 
-    def inside(self, size: Size) -> Box:
-        x, y, w, h = self.box
-        left, top = max(x, 0), max(y, 0)
-        return Box(
-            left, top, max(min(x + w, size.width) - left, 0), max(min(y + h, size.height) - top, 0)
-        )
+    def _completed(self, seen: Box, hidden: float, group: Box | None, view: Size) -> Box:
+        """The box around what is seen and what is thought to be hidden."""
+        sides = []
+        for axis, usual in enumerate((self.width, self.height)):
+            start, length = seen[axis], seen[axis + 2]
+            extra = hidden * max(usual - length, 0)
+            wanted = self.box.centre[axis] - (length + extra) / 2
+            if start <= 0 or start + length >= view[axis]:
+                # What is missing is out of the picture.
+                wanted = -math.inf if start <= 0 else math.inf
+            elif group and group[axis + 2] >= length + extra:
+                last = group[axis] + group[axis + 2] - length - extra
+                wanted = min(max(wanted, group[axis]), last)
+            sides.append((min(max(wanted, start - extra), start), length + extra))
+        (x, w), (y, h) = sides
+        return Box(x, y, w, h)
 
-
-def _place(wanted: float, length: float, start: float, covered: float) -> float:
-    """The start nearest to `wanted` of a stretch that contains the one that was seen."""
-    return min(max(wanted, start + covered - length), start)
-
-
-def _shift(start: float, length: float, new_start: float, new_length: float) -> float:
-    """How far a stretch moved as a whole. One end moving alone is a change of shape."""
-    first, second = new_start - start, new_start + new_length - start - length
-    return sorted((first, second, 0.0))[1]
+    def _learn_speed(self, expected: Box, elapsed: float, trust: float) -> None:
+        self._sightings += 1
+        gain = trust * max(weight_of(elapsed, SPEED_SECONDS), 1 / self._sightings) / elapsed
+        (x, y, w, h), (x0, y0, w0, h0) = self.box, expected
+        # A top or bottom that moves alone is a change of pose.
+        down = sorted((y - y0, y + h - y0 - h0, 0))[1]
+        across = x - x0 + (w - w0) / 2
+        self._speed = self._speed[0] + gain * across, self._speed[1] + gain * down
