@@ -14,6 +14,10 @@ state_dir: state      # the event log is in state/events
 #   username: edge
 #   password_file: mqtt-password
 
+# No picture is saved or sent, and no port opened, unless asked for: see docs/cameras.md.
+# evidence: {snapshots: true, clips: true}
+# status: {port: 8080}
+
 # Corners are fractions of the frame: [0, 0] is the top left, [1, 1] the bottom right.
 # ignore:
 #   - [[0, 0], [0.3, 0], [0.3, 0.1], [0, 0.1]]

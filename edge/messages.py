@@ -30,6 +30,10 @@ class Span(Message, kw_only=True):
     start_time: str | None = None
     end_time: str | None = None
     zones: list[str]
+    snapshot: str | None = None
+    """Where its picture is being saved, from the daemon's `state_dir`."""
+    clip: str | None = None
+    """Likewise its video, which is finished a few seconds later."""
 
 
 class Event(Span, kw_only=True, tag="event"):

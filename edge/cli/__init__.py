@@ -10,6 +10,7 @@ from edge.cli.bundle import bundle_commands
 from edge.cli.check import check
 from edge.cli.detect import detect
 from edge.cli.events import events
+from edge.cli.record import record
 from edge.cli.run import run
 from edge.cli.track import track
 from edge.cli.train import train
@@ -27,6 +28,7 @@ app.command()(train)
 app.command()(detect)
 app.command()(run)
 app.command()(check)
+app.command()(record)
 app.command()(events)
 app.add_typer(bundle_commands, name="bundle")
 

@@ -89,8 +89,30 @@ class MqttSettings(Section, frozen=True, kw_only=True):
 
 
 class EvidenceSettings(Section, frozen=True, kw_only=True):
+    snapshots: bool = False
+    """Save a picture of each event in `state_dir/evidence`."""
+    clips: bool = False
+    """Save a video of each event there. This encodes every frame, also while nothing happens."""
     publish_snapshots: bool = False
     """Send a picture of each event to the broker."""
+    motion: bool = False
+    """Do the same for motion, as is done anyway while no bundle runs."""
+    lead_seconds: Annotated[float, Meta(ge=0, le=60)] = 8.0
+    """How long before its event a clip starts. The trainer learns the background from this."""
+    max_megabytes: Annotated[float, Meta(ge=1, le=1e6)] = 500.0
+    """The most that snapshots and clips may take. Past it the oldest go."""
+
+
+class StatusSettings(Section, frozen=True, kw_only=True):
+    port: Annotated[int, Meta(ge=1, le=65_535)] = 8080
+    """Each camera on a device needs its own."""
+    host: str = "127.0.0.1"
+    """The address to listen on. Any but loopback, such as `0.0.0.0`, needs a token."""
+    token: Annotated[str, Meta(min_length=16, max_length=200)] | None = None
+    """A secret of 16 characters or more. The page is then at `http://HOST:PORT/?token=TOKEN`."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.host!r}, {self.port})"
 
 
 class Config(Site, frozen=True, kw_only=True):
@@ -110,6 +132,8 @@ class Config(Site, frozen=True, kw_only=True):
     """The broker to send messages to. Without this section they are only logged."""
     evidence: EvidenceSettings = EvidenceSettings()
     """Pictures of events. None is saved or sent unless asked for here."""
+    status: StatusSettings | None = None
+    """A page that shows the live picture and scores. Without this section no port is opened."""
 
     def __post_init__(self) -> None:
         self._check_shapes()

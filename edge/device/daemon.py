@@ -264,4 +264,7 @@ class Daemon:
             publisher.thread.start()
 
     def _record(self, messages: list[Message]) -> None:
-        self._journal.record(self._journal.stamp(messages))
+        self._journal.stamp(messages)
+        for observer in self.observers:
+            observer.see(None, None, messages)
+        self._journal.record(messages)

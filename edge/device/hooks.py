@@ -12,11 +12,11 @@ Report = Callable[[str, bool, str], None]
 
 
 class Observer(Protocol):
-    def see(self, capture: Capture, frame: Frame | None, messages: list[Message]) -> None:
+    def see(self, capture: Capture | None, frame: Frame | None, messages: list[Message]) -> None:
         """Called in the frame loop for each capture, so it must not wait.
 
-        `frame` is None for a capture that was not analysed. `messages` are stamped but not yet
-        logged, so fields may still be filled in.
+        `frame` is None for a capture that was not analysed, and both are None for what a flush
+        gives. `messages` are stamped but not yet logged, so fields may still be filled in.
         """
 
     def close(self) -> None: ...

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 import time
-import types
 from contextlib import suppress
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -181,8 +180,8 @@ class PicameraRig(Rig):
     source, modes = "picamera", stand_ins.IMX219
 
     def wire(self, folder, monkeypatch):
-        library = types.SimpleNamespace(Picamera2=stand_ins.picamera2_for(self))
-        monkeypatch.setitem(sys.modules, "picamera2", library)
+        monkeypatch.setattr(stand_ins.Picamera2, "rig", self)
+        monkeypatch.setitem(sys.modules, "picamera2", stand_ins)
 
 
 class NodeRig(Rig):

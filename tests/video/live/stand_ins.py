@@ -32,69 +32,68 @@ OV5647 = [
 ]
 
 
-def picamera2_for(rig):
+class Picamera2:
     """After picamera2 0.3.38: captures are queued jobs, and `close` queues behind them."""
 
-    class Picamera2:
-        @staticmethod
-        def global_camera_info():
-            return [{"Num": 0}] if rig.plugged else []
+    rig = None
 
-        def __init__(self, camera_num=0):
-            if rig.holders:
-                raise RuntimeError("Camera __init__ sequence did not complete.")
-            rig.holders += 1
-            self.sensor_modes, self._jobs, self._lock = rig.modes, [], threading.Lock()
+    @classmethod
+    def global_camera_info(cls):
+        return [{"Num": 0}] if cls.rig.plugged else []
 
-        def create_video_configuration(self, main, *, sensor, controls, buffer_count):
-            assert set(sensor) <= {"output_size", "bit_depth"}
-            return {"main": main, "sensor": sensor, "controls": controls}
+    def __init__(self, camera_num=0):
+        if self.rig.holders:
+            raise RuntimeError("Camera __init__ sequence did not complete.")
+        self.rig.holders += 1
+        self.sensor_modes, self._jobs, self._lock = self.rig.modes, [], threading.Lock()
 
-        def configure(self, camera_config):
-            if any(side % 2 for side in camera_config["main"]["size"]):
-                raise RuntimeError("width and height should be even")
-            assert camera_config["main"]["format"] == "YUV420"
-            rig.configuration = camera_config
+    def create_video_configuration(self, main, *, sensor, controls, buffer_count):
+        assert set(sensor) <= {"output_size", "bit_depth"}
+        return {"main": main, "sensor": sensor, "controls": controls}
 
-        def camera_configuration(self):
-            return rig.configuration
+    def configure(self, camera_config):
+        if any(side % 2 for side in camera_config["main"]["size"]):
+            raise RuntimeError("width and height should be even")
+        assert camera_config["main"]["format"] == "YUV420"
+        self.rig.configuration = camera_config
 
-        def start(self):
-            rig.sensor.listeners.append(self._complete)
+    def camera_configuration(self):
+        return self.rig.configuration
 
-        def capture_arrays(self, names, wait=None):
-            assert names == ["main"] and wait is False, "a capture that waits can wait for ever"
-            with self._lock:
-                self._jobs.append(Future())
-                return self._jobs[-1]
+    def start(self):
+        self.rig.sensor.listeners.append(self._complete)
 
-        def wait(self, job, timeout=None):
-            return job.result(timeout)
+    def capture_arrays(self, names, wait=None):
+        assert names == ["main"] and wait is False, "a capture that waits can wait for ever"
+        with self._lock:
+            self._jobs.append(Future())
+            return self._jobs[-1]
 
-        def cancel_all_and_flush(self):
-            with self._lock:
-                while self._jobs:
-                    self._jobs.pop().set_exception(CancelledError())
+    def wait(self, job, timeout=None):
+        return job.result(timeout)
 
-        def close(self):
-            assert not self._jobs, "the real close() would hang"
-            rig.sensor.listeners.remove(self._complete)
-            rig.holders -= 1
+    def cancel_all_and_flush(self):
+        with self._lock:
+            while self._jobs:
+                self._jobs.pop().set_exception(CancelledError())
 
-        def _complete(self, bgr, stamp):
-            width, height = rig.configuration["main"]["size"]
-            stride = (width // 128 + 1) * 128
-            planes = Picture.from_bgr(cv2.resize(bgr, (width, height)))
-            padded = [
-                np.pad(plane, ((0, 0), (0, row - plane.shape[1]))).ravel()
-                for plane, row in zip(planes, (stride, stride // 2, stride // 2), strict=True)
-            ]
-            array = np.concatenate(padded).reshape(height * 3 // 2, stride)
-            with self._lock:
-                if self._jobs and rig.plugged:
-                    self._jobs.pop(0).set_result(([array], {"SensorTimestamp": int(stamp * 1e9)}))
+    def close(self):
+        assert not self._jobs, "the real close() would hang"
+        self.rig.sensor.listeners.remove(self._complete)
+        self.rig.holders -= 1
 
-    return Picamera2
+    def _complete(self, bgr, stamp):
+        width, height = self.rig.configuration["main"]["size"]
+        stride = (width // 128 + 1) * 128
+        planes = Picture.from_bgr(cv2.resize(bgr, (width, height)))
+        padded = [
+            np.pad(plane, ((0, 0), (0, row - plane.shape[1]))).ravel()
+            for plane, row in zip(planes, (stride, stride // 2, stride // 2), strict=True)
+        ]
+        array = np.concatenate(padded).reshape(height * 3 // 2, stride)
+        with self._lock:
+            if self._jobs and self.rig.plugged:
+                self._jobs.pop(0).set_result(([array], {"SensorTimestamp": int(stamp * 1e9)}))
 
 
 def video_capture_for(rig):

@@ -1,0 +1,48 @@
+"""Slow work that the frame loop must not wait for."""
+
+import queue
+import threading
+from collections.abc import Callable
+
+import av
+
+Job = Callable[[], object]
+
+
+class Worker:
+    """Does jobs in order on one thread. `on_fault` is told why the disk or an encoder failed."""
+
+    def __init__(self, name: str, on_fault: Callable[[str], object], *, patient: bool) -> None:
+        """A patient worker waits for room rather than refuse a job: a file can wait."""
+        self._on_fault, self._patient = on_fault, patient
+        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._progress = threading.Condition()
+        self._thread = threading.Thread(target=self._work, name=name, daemon=True)
+        self._thread.start()
+
+    def offer(self, job: Job, most_waiting: int) -> bool:
+        """False if the job was refused, because `most_waiting` are ahead of it."""
+        with self._progress:
+            while not self._progress.wait_for(
+                lambda: self._jobs.qsize() < most_waiting, 1.0 if self._patient else 0
+            ):
+                if not self._thread.is_alive():
+                    raise RuntimeError(f"the {self._thread.name} thread has died")
+                if not self._patient:
+                    return False
+        self._jobs.put(job)
+        return True
+
+    def close(self, last: Job) -> None:
+        self._jobs.put(last)
+        self._jobs.put(None)
+        self._thread.join()
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            try:
+                job()
+            except (OSError, av.FFmpegError) as error:
+                self._on_fault(str(error.strerror))
+            with self._progress:
+                self._progress.notify()
