@@ -1,6 +1,6 @@
 """Frames in, messages out: frame -> mask -> tracks -> events. No I/O and no clock."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from edge.frames import Frame, Image
@@ -17,6 +17,9 @@ from edge.tracking.zones import Zones
 if TYPE_CHECKING:
     from edge.bundle import Bundle
     from edge.detection.detector import Detector
+
+Lap = Callable[[str], None]
+"""Told the name of each stage as it ends, for a caller that keeps time."""
 
 # Tracks bridge this much missing video, beyond the time between two analysed frames.
 GAP_SECONDS = 2.0
@@ -49,18 +52,20 @@ class Pipeline:
         self._last: Frame | None = None
         self._adopt(bundle, site or Site())
 
-    def process(self, frame: Frame) -> list[Message]:
+    def process(self, frame: Frame, lap: Lap = lambda stage: None) -> list[Message]:
         messages = [] if self.follows_on(frame) else self.flush()
         self._last = frame
         if self._boxes is None:
-            messages += self._track(frame)
+            messages += self._track(frame, lap)
         else:
             self.tracks = given_tracks(self._boxes, frame)
         self.tracks += region_tracks(self._regions, frame)
+        lap("track")
         if self.detector and self.view == "steady":
             messages += self._placed(self.detector.update(frame, self.tracks))
         elif self.detector:
             messages += self.detector.lose_view(frame)
+        lap("detect")
         return messages
 
     def flush(self) -> list[Message]:
@@ -78,9 +83,10 @@ class Pipeline:
             self._segmenter = Segmenter(vision.segmenter, threads=self._threads)
         return messages
 
-    def _track(self, frame: Frame) -> list[Message]:
+    def _track(self, frame: Frame, lap: Lap) -> list[Message]:
         mask = self._segmenter.apply(frame.picture, frame.time, self._tracker.held)
         self.mask, view = self._zones.without_ignored(mask), self._segmenter.view
+        lap("segment")
         if view == "steady":
             self.tracks = self._tracker.update(self.mask, frame)
         else:

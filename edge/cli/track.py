@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge.errors import EdgeError
+from edge.cli.outputs import check_output
 
 if TYPE_CHECKING:
     from edge.frames import Frame
@@ -30,8 +30,8 @@ def track(
     from edge.video.writer import VideoWriter
 
     source = VideoFile(video)
-    if render and render.exists() and render.samefile(video):
-        raise EdgeError(f"{render}: this is the video being read; choose another name")
+    if render:
+        check_output(render, [video])
     pipeline, sampler = Pipeline(vision=Vision(EVERY_FRAME)), Sampler(EVERY_FRAME)
 
     def tracked(writer: VideoWriter | None) -> Iterator[tuple["Frame", list["Track"]]]:
