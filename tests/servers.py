@@ -2,11 +2,14 @@
 
 import getpass
 import json
+import shlex
 import shutil
 import socket
 import subprocess
 import time
 import uuid
+from contextlib import suppress
+from pathlib import Path
 
 import paho.mqtt.client as mqtt
 
@@ -106,3 +109,41 @@ class Subscriber:
     def __exit__(self, *_):
         self.client.disconnect()
         self.client.loop_stop()
+
+
+class SmallDisk:
+    """A real file system that can fill up or turn read-only. Its namespace needs no root."""
+
+    def __init__(self, folder, megabytes=4):
+        folder.mkdir()
+        self._folder = shlex.quote(str(folder))
+        self._shell = subprocess.Popen(
+            ["unshare", "--map-root-user", "--mount", "sh"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        mounted = self._mount(f"-t tmpfs -o size={megabytes}m tmpfs")
+        assert mounted, "this test needs user namespaces, which `unshare -Urm true` tries"
+        self.path = Path(f"/proc/{self._shell.pid}/root{folder}")
+
+    def fill(self):
+        with suppress(OSError), (self.path / "ballast").open("ab", buffering=0) as ballast:
+            while True:
+                ballast.write(bytes(65_536))
+
+    def free(self):
+        (self.path / "ballast").unlink(missing_ok=True)
+
+    def set_read_only(self, read_only):
+        wait_for(lambda: self._mount(f"-o remount,bind,{'ro' if read_only else 'rw'}"))
+
+    def _mount(self, options):
+        print(f"mount {options} {self._folder}; echo $?", file=self._shell.stdin, flush=True)
+        return self._shell.stdout.readline() == "0\n"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._shell.communicate()

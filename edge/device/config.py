@@ -136,31 +136,9 @@ class Config(Site, frozen=True, kw_only=True):
     """A page that shows the live picture and scores. Without this section no port is opened."""
 
     def __post_init__(self) -> None:
-        self._check_shapes()
-        self._check_labels()
-
-    def _check_shapes(self) -> None:
-        outlines = {f"zones.{name}": zone for name, zone in self.zones.items()}
-        outlines |= {f"ignore, item {n}": each for n, each in enumerate(self.ignore, 1)}
-        for name, corners in outlines.items():
-            if len(corners) < 3:
-                raise ValueError(f"{name}: a polygon needs at least three corners")
-            if not all(0 <= value <= 1 for corner in corners for value in corner):
-                raise ValueError(f"{name}: give corners as fractions of the frame, from 0 to 1")
-        for name, (x, y, w, h) in (self.regions or {}).items():
-            if min(x, y) < 0 or min(w, h) <= 0 or max(x + w, y + h) > 1.001:
-                cause = "give x, y, width and height as fractions, inside the frame"
-                raise ValueError(f"regions.{name}: {cause}")
+        super().__post_init__()
         if len(self.regions or {}) > MOST_REGIONS:
             raise ValueError(f"regions: more than {MOST_REGIONS}")
-
-    def _check_labels(self) -> None:
-        for label, score in self.min_scores.items():
-            if not 0 <= score <= 1:
-                raise ValueError(f"min_scores.{label}: a score is from 0 to 1")
-        for label, zones in self.label_zones.items():
-            if unknown := [zone for zone in zones if zone not in self.zones]:
-                raise ValueError(f"label_zones.{label}: `{unknown[0]}` is not one of the zones")
 
     @property
     def site(self) -> Site:

@@ -20,8 +20,15 @@ from edge.errors import EdgeError
 USUAL_PLACES = (Path("config.yaml"), Path("/etc/edge/config.yaml"))
 MOST_BYTES = 256 * 1024
 MOST_VALUES = 50_000
-NOTHING = {"", "~", "null", "none"}
+NOTHING = {"~", "null", "none"}
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+HINTS = {
+    r"'\t'": "indent with spaces, not tabs",
+    "mapping values": "check the indent, and that a plain space follows each key's colon",
+    # These would quote the value.
+    "alias": "put quotes around a value that starts with *",
+    "tag": "put quotes around a value that starts with !",
+}
 PLAIN_WORDS = {"int": "a whole number", "float": "a number", "str": "text", "array": "a list"}
 
 
@@ -50,7 +57,7 @@ def _parse(path: Path) -> yaml.Node:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = str(error.problem)
-        cause = "indent with spaces, not tabs" if r"'\t'" in problem else problem
+        cause = next((hint for sign, hint in HINTS.items() if sign in problem), problem)
         raise EdgeError(f"{path}, line {line}: not valid YAML: {cause}") from None
     except yaml.YAMLError:
         raise EdgeError(f"{path}: not UTF-8 text; save it as UTF-8") from None
@@ -69,8 +76,10 @@ class _Reader:
     def section(self, node: yaml.Node, settings: Any, where: str) -> Any:
         fields = {field.name: field for field in msgspec.structs.fields(settings)}
         values: dict[str, Any] = {}
+        nodes: dict[str, yaml.Node] = {}
         for key, value in self._pairs(node, where):
             name = re.sub(r"[- ]", "_", key.value.lower())
+            nodes[name] = key
             place = f"{where}.{name}".lstrip(".")
             if name not in fields:
                 self._refuse(key, "", _unknown(name, where))
@@ -84,10 +93,11 @@ class _Reader:
         try:
             return self._anchored(settings(**values))
         except (ValueError, EdgeError) as error:
-            self._refuse(node, where, str(error))
+            self._refuse(nodes.get(str(error).partition(":")[0], node), where, str(error))
 
     def _field(self, node: yaml.Node, field: msgspec.structs.FieldInfo, place: str) -> Any:
-        if isinstance(node, yaml.ScalarNode) and not node.style and node.value.lower() in NOTHING:
+        word = node.value.lower() if isinstance(node, yaml.ScalarNode) and not node.style else None
+        if word == "" or (word in NOTHING and not field.required):
             return msgspec.NODEFAULT
         kind = _without_none(kinds.type_info(field.type))
         if isinstance(kind, kinds.StructType):
