@@ -6,6 +6,7 @@ No message quotes a value, since it may be a password.
 """
 
 import difflib
+import os
 import re
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
@@ -121,7 +122,7 @@ class _Reader:
             return msgspec.convert(
                 _numbers(plain, kinds.type_info(wanted)),
                 wanted,
-                dec_hook=lambda _, text: Path(text).expanduser(),
+                dec_hook=lambda _, text: _path(text),
             )
         except msgspec.ValidationError as error:
             self._refuse(node, place, _in_plain_words(str(error)))
@@ -132,6 +133,8 @@ class _Reader:
         if self._values > MOST_VALUES or depth > 8:
             self._refuse(node, place, f"more than {MOST_VALUES} values, or nested too deeply")
         if isinstance(node, yaml.ScalarNode):
+            if re.search(r"[\x00-\x1f\ud800-\udfff]", node.value):
+                self._refuse(node, place, "holds a line break or another control character")
             return node.value
         if isinstance(node, yaml.SequenceNode):
             return [self._plain(item, place, depth + 1) for item in node.value]
@@ -157,7 +160,7 @@ class _Reader:
             if isinstance(value, Path)
         }
         if getattr(settings, "is_file", False):
-            paths["source"] = str(self._folder / Path(settings.source).expanduser())
+            paths["source"] = str(self._folder / _path(settings.source))
         return msgspec.structs.replace(settings, **paths)
 
     def _refuse(self, node: yaml.Node, place: str, cause: str) -> NoReturn:
@@ -195,11 +198,15 @@ def _numbers(plain: Any, kind: kinds.Type) -> Any:
         inner = kinds.FloatType() if numeric else getattr(kind, "item_type", kinds.AnyType())
         return [_numbers(item, inner) for item in plain]
     if isinstance(kind, kinds.FloatType | kinds.IntType | kinds.LiteralType) and re.fullmatch(
-        r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", str(plain)[:40]
+        r"[-+]?(\d{1,20}(\.\d*)?|\.\d+)([eE][-+]?\d\d?)?", str(plain)
     ):
         number = float(plain)
         return int(number) if number.is_integer() else number
     return plain
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises for an unknown user)
 
 
 def _without_none(kind: kinds.Type) -> kinds.Type:

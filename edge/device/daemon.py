@@ -216,7 +216,10 @@ class Daemon:
             self._record(self.pipeline.flush())
             self._feed.close()
             self._feed = Feed(new.camera)
-        if changed("mqtt", "evidence"):
+        if changed("mqtt", "evidence") or "access" in self._journal.standing.faults:
+            self._use_publisher(None)
+            for part in ("mqtt", "access"):
+                self.report(part, True, "the broker's settings were read again")
             self._use_publisher(publisher)
 
     def _reopen_observers(self, new: Config) -> None:

@@ -62,7 +62,9 @@ def test_full_log_gives_up_its_oldest_unsent_messages_and_says_so(state, broker,
     broker.stop()
     with sending(config) as journal:
         said = say(journal, [event() for _ in range(500)])
-        (report, *_) = wait_for(lambda: having(msgspec.to_builtins(list(journal.recent)), part="log"))
+        (report, *_) = wait_for(
+            lambda: having(msgspec.to_builtins(list(journal.recent)), part="log")
+        )
         assert "the broker never got were deleted" in report["reason"]
     assert sum(path.stat().st_size for path in (state / "events").iterdir()) < 60_000
     kept = ids(logged(state, type="event"))

@@ -8,7 +8,7 @@ from edge.device.config import Config, MqttSettings
 from edge.device.hooks import Report
 from edge.device.mqtt.claim import Claim, NameTakenError
 from edge.device.mqtt.link import Link, LinkError, credentials
-from edge.device.mqtt.session import Session
+from edge.device.mqtt.session import Session, TopicRefusedError
 from edge.device.mqtt.topics import Topics
 from edge.device.outbox import Outbox
 from edge.device.standing import Standing
@@ -32,6 +32,7 @@ class Publisher:
         self._config, self._settings = config, settings
         self._outbox, self._standing, self._report = outbox, standing, report
         self._claim = Claim()
+        self._refused: set[str] = set()
         self._snapshots: deque[bytes] = deque(maxlen=1)
         self._link: Link | None = None
         self._failures = 0
@@ -59,6 +60,9 @@ class Publisher:
             try:
                 self._connect()
                 return
+            except TopicRefusedError as error:
+                self._refused.add(error.topic)
+                self._report("access", False, f"{error}, then reload")
             except LinkError as error:
                 if time.monotonic() > self._deadline:
                     return
@@ -77,16 +81,8 @@ class Publisher:
         try:
             if time.monotonic() < self._deadline:
                 self._link = link
-                self._serve(
-                    Session(
-                        link,
-                        self._config,
-                        self._settings,
-                        self._outbox,
-                        self._standing,
-                        self._claim,
-                    )
-                )
+                parts = self._config, self._settings, self._outbox, self._standing
+                self._serve(Session(link, *parts, self._claim, self._refused))
         except NameTakenError:
             link.close()  # The will would speak for the other daemon.
             raise
@@ -103,7 +99,7 @@ class Publisher:
             closing = self._closing.is_set()
             session.send()
             # A broker that lets us in and then refuses the messages has not recovered.
-            if self._failures and (session.settled or self._outbox.sent > sent_before):
+            if session.settled or self._outbox.sent > sent_before:
                 self._failures = 0
                 self._report("mqtt", True, f"connected to {self._settings.shown}")
             if session.settled and self._snapshots:

@@ -24,6 +24,14 @@ ACK_SECONDS = 30.0
 CLAIM_SECONDS = 1.5
 
 
+class TopicRefusedError(LinkError):
+    """The log can still be sent, over a new link: some brokers hang up after any refusal."""
+
+    def __init__(self, topic: str, cause: str) -> None:
+        super().__init__(cause)
+        self.topic = topic
+
+
 class Session:
     def __init__(
         self,
@@ -33,6 +41,7 @@ class Session:
         outbox: Outbox,
         standing: Standing,
         claim: Claim,
+        refused: set[str],
     ) -> None:
         self._link, self._config, self._settings = link, config, settings
         self._outbox, self._standing, self._claim = outbox, standing, claim
@@ -43,11 +52,11 @@ class Session:
         self._announced: tuple[list[str], list[str]] | None = None
         self._unacknowledged: dict[int, str] = {}
         self._in_flight: deque[tuple[int, int]] = deque()
-        self._refused: set[str] = set()
+        self._refused = refused
         self._lines: Iterator[Line] = iter(())
         self._read_to = outbox.sent
         self._answered = time.monotonic()
-        self._claim_echoed = False
+        self._claim_echoed = self._topics.claim in refused
 
     @property
     def settled(self) -> bool:
@@ -151,6 +160,8 @@ class Session:
         self._publish(self._discovery, payload, retain=True)
 
     def _publish(self, topic: str, payload: bytes, *, retain: bool = False) -> int:
+        if topic in self._refused:
+            return 0
         if not self._unacknowledged:
             self._answered = time.monotonic()
         ticket = self._link.publish(topic, payload, retain=retain)
@@ -162,11 +173,11 @@ class Session:
         topic = self._unacknowledged.pop(ack.ticket, "")
         if ack.refusal:
             cause = f"{self._settings.shown} refuses {topic} ({ack.refusal}); check its access list"
-            if topic == self._topics.events:
-                raise LinkError(cause)
-            if topic not in self._refused:
-                self._refused.add(topic)
-                logger.warning("%s", cause)
+            raise (
+                LinkError(cause)
+                if topic == self._topics.events
+                else TopicRefusedError(topic, cause)
+            )
         while self._in_flight and self._in_flight[0][0] not in self._unacknowledged:
             self._outbox.sent = self._in_flight.popleft()[1] + 1
 

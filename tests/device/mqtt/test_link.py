@@ -7,8 +7,8 @@ import pytest
 
 from edge.device.config import MqttSettings
 from edge.device.mqtt.link import Link, LinkError
-from tests.device.running import configured, event, logged, say, sending
-from tests.servers import Broker, wait_for
+from tests.device.running import EVENTS, configured, event, ids, logged, say, sending
+from tests.servers import Broker, Subscriber, wait_for
 
 PASSWORD = "p@ss: wörd#"
 
@@ -58,7 +58,10 @@ def test_broker_must_show_a_certificate_from_a_trusted_authority(tmp_path, keys)
 
 
 def test_certificate_for_another_host_is_refused(tmp_path, keys):
-    with secure_broker(tmp_path, keys, "camera") as broker, pytest.raises(LinkError, match="mismatch"):
+    with (
+        secure_broker(tmp_path, keys, "camera") as broker,
+        pytest.raises(LinkError, match="mismatch"),
+    ):
         delivers(url=broker.url.replace("mqtt", "mqtts"), ca_file=keys / "ca.crt")
 
 
@@ -91,7 +94,7 @@ def test_wrong_password_is_reported_but_not_shown(tmp_path, state, accounts, cap
 
 
 def test_message_that_the_access_list_refuses_is_kept_and_reported_once(tmp_path, state):
-    (tmp_path / "acl").write_text("topic readwrite edge/hall/claim\n")
+    (tmp_path / "acl").write_text("topic deny edge/hall/events\ntopic readwrite #\n")
     with (
         Broker(tmp_path, f"allow_anonymous true\nacl_file {tmp_path / 'acl'}") as broker,
         sending(configured(state, broker)) as journal,
@@ -100,6 +103,19 @@ def test_message_that_the_access_list_refuses_is_kept_and_reported_once(tmp_path
         wait_for(lambda: broker.log.read_text().count("as edge-") >= 3)
         (report,) = wait_for(lambda: logged(state, part="mqtt"))
         assert "refuses edge/hall/events" in report["reason"] and journal.outbox.sent == 0
+
+
+def test_events_still_go_out_when_the_access_list_refuses_home_assistant(tmp_path, state):
+    (tmp_path / "acl").write_text("topic readwrite edge/#\n")
+    with (
+        Broker(tmp_path, f"allow_anonymous true\nacl_file {tmp_path / 'acl'}") as broker,
+        Subscriber(broker) as subscriber,
+        sending(configured(state, broker)) as journal,
+    ):
+        said = say(journal, [event()])
+        wait_for(lambda: said[0].id in ids(subscriber.messages(EVENTS)))
+        assert list(journal.standing.faults) == ["access"]
+        assert "refuses homeassistant/" in journal.standing.faults["access"]
 
 
 def test_broker_that_speaks_only_mqtt_3_is_spoken_to_in_that():

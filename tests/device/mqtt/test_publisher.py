@@ -7,7 +7,17 @@ import pytest
 
 from edge.device.mqtt import session
 from edge.messages import State
-from tests.device.running import EVENTS, configured, event, having, ids, logged, motion, say, sending
+from tests.device.running import (
+    EVENTS,
+    configured,
+    event,
+    having,
+    ids,
+    logged,
+    motion,
+    say,
+    sending,
+)
 from tests.servers import Subscriber, wait_for
 
 AVAILABILITY = "edge/hall/availability"
@@ -150,4 +160,6 @@ def test_names_stay_one_level_of_a_topic(state, broker, subscriber, name):
         wait_for(lambda: any("/regions/" in heard.topic for heard in subscriber.heard))
     (topic,) = wait_for(lambda: {h.topic for h in subscriber.heard if h.topic.endswith("/events")})
     assert topic.count("/") == 2 and events(subscriber, topic)[0]["camera"] == name
-    assert {heard.topic.count("/") for heard in subscriber.heard if "/regions/" in heard.topic} == {3}
+    assert {heard.topic.count("/") for heard in subscriber.heard if "/regions/" in heard.topic} == {
+        3
+    }
