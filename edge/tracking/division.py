@@ -30,18 +30,26 @@ def divide(blob: Blob, subjects: list[Subject], picture: Picture) -> list[tuple[
     rows, columns, count = -(-h // stride), -(-w // stride), len(subjects)
     front = max(subjects, key=lambda subject: subject.box.y + subject.box.h)
     expected = np.array(
-        [(*s.box, s.area / s.box.area * (FRONT_ODDS if s is front else 1)) for s in subjects],
+        [
+            (
+                *s.box,
+                s.area / s.box.area * (FRONT_ODDS if s is front else 1),
+                s.core,
+                min(s.box.w, s.width),
+            )
+            for s in subjects
+        ],
         np.float32,
     )
     looks = np.array([subject.look for subject in subjects])
     odds = np.zeros((count, rows + 2, columns + 2), np.float32)
     _weigh(odds, *picture, silhouette, (x, y, stride), expected, looks)
     profiles = np.zeros((count, 2, max(rows, columns)), np.float32)
-    parts = np.zeros((count, 5), np.float32)
+    parts = np.zeros((count, 6), np.float32)
     _award(odds, silhouette, stride, profiles, parts)
     return [
-        (Box(x + left, y + top, min(right, w) - left, min(bottom, h) - top), area)
-        for left, top, right, bottom, area in parts.tolist()
+        (Box(x + left, y + top, min(right, w) - left, min(bottom, h) - top), area, x + middle)
+        for left, top, right, bottom, area, middle in parts.tolist()
     ]
 
 
@@ -54,7 +62,9 @@ def _odds(expected: Floats, looks: Floats, k: int, x: int, y: int, colour: int) 
     outside = (beside**2 + beyond**2) / (REACH * max(w, h)) ** 2
     band = min(max(int((y - top) * BANDS / h), 0), BANDS - 1)
     fit = (1 - ANY_BAND) * looks[k, band, colour] + ANY_BAND * looks[k, BANDS, colour]
-    remoteness = (1 + SIDE_PENALTY * (2 * off_centre / w) ** 2) * (1 + outside)
+    remoteness = (
+        1 + SIDE_PENALTY * (2 * (x - expected[k, 0] - expected[k, 5] * w) / expected[k, 6]) ** 2
+    ) * (1 + outside)
     return density * (fit + UNSEEN_COLOUR) / remoteness
 
 
@@ -118,8 +128,10 @@ def _award(odds: Floats, silhouette: Image, stride: int, profiles: Floats, parts
                 profiles[winner, 0, column] += 1
                 profiles[winner, 1, row] += 1
                 parts[winner, 4] += 1
+                parts[winner, 5] += (column + 0.5) * stride
     for k in range(len(odds)):
         for axis in range(2):
             start, end = _extent(profiles[k, axis], STRAYS * parts[k, 4])
             parts[k, axis], parts[k, axis + 2] = start * stride, end * stride
+        parts[k, 5] /= max(parts[k, 4], 1)
         parts[k, 4] *= stride * stride

@@ -34,6 +34,7 @@ class Piece(NamedTuple):
     area: float
     blob: Blob
     shared: bool = False
+    middle: float | None = None
 
 
 class Stray(NamedTuple):
@@ -66,8 +67,8 @@ def allot(
     for subject, own in pieces.items():
         if len(own) == 1:
             subject.parted_seconds = 0
-            box, area, blob, shared = own[0]
-            sightings[subject] = Sighting(box, area, blob.box if shared else None)
+            box, area, blob, shared, middle = own[0]
+            sightings[subject] = Sighting(box, area, blob.box if shared else None, middle)
         else:
             sightings[subject] = _assemble(subject, own, strays, elapsed)
     return sightings, strays
@@ -87,8 +88,8 @@ def _share(blob: Blob, claimants: list[Subject], picture: Picture) -> list[tuple
     while len(claimants) > 1:
         parts = zip(claimants, divide(blob, claimants, picture), strict=True)
         shares = [
-            (subject, Piece(box, area, blob, shared=True))
-            for subject, (box, area) in parts
+            (subject, Piece(box, area, blob, True, middle))
+            for subject, (box, area, middle) in parts
             if area > CRUMB * min(subject.area, blob.area)
         ]
         if len(shares) == len(claimants):
@@ -104,10 +105,8 @@ def _rightful(claimants: list[Subject], blob: Blob) -> list[Subject]:
     return [
         s
         for s in claimants
-        if ((s.confirmed or s.companion)
-        and s.area > least)
-        or (not s.confirmed
-        and s.seen - s.born > CLUTTER_SECONDS)
+        if ((s.confirmed or s.companion) and s.area > least)
+        or (not s.confirmed and s.seen - s.born > CLUTTER_SECONDS)
     ] or [largest]
 
 

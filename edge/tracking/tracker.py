@@ -4,7 +4,7 @@ import itertools
 import math
 
 from edge.frames import Frame, Image
-from edge.geometry import Box, Size, Track
+from edge.geometry import Box, Size, Track, enclose
 from edge.settings.tracker import TrackerSettings
 from edge.tracking import appearance
 from edge.tracking.blobs import Blob, find_blobs
@@ -21,9 +21,7 @@ BLINK_SECONDS = 0.15
 STUDY_SECONDS = 0.13
 LOOK_SECONDS = 1.5
 ALIKE = 0.6
-# A subject is active if this share of it differs from a picture at least this old.
-ACTIVE_SHARE = 0.05
-ACTIVE_SECONDS = 0.13
+STEPS = 2
 # What moves along inside the box of a much larger subject for this long is a part of it.
 CARRIED_SECONDS = 1.5
 
@@ -41,11 +39,13 @@ class Tracker:
         self.moving: list[Box] = []
         """The boxes of the confirmed tracks that moved in the last frame."""
         self._subjects: list[Subject] = []
-        self._earlier: list[Frame] = []
+        self._shape = (0, 0)
         self._time = 0.0
 
     def update(self, mask: Image, frame: Frame) -> list[Track]:
-        elapsed = self._advance(frame)
+        if mask.shape != self._shape:
+            self.clear()
+        elapsed, self._time, self._shape = max(frame.time - self._time, 0), frame.time, mask.shape
         min_area = self.settings.min_area * mask.size
         blobs = find_blobs(mask, FRAGMENT * min_area, 2 * self.settings.max_tracks)
         for subject in self._subjects:
@@ -54,23 +54,13 @@ class Tracker:
         for stray in sorted(strays, key=lambda stray: -stray.blob.area):
             if stray.blob.area >= min_area:
                 self._admit(stray, sightings, mask, frame)
-        for subject in self._subjects:
+        for subject in self._subjects.copy():
             sighting = sightings.get(subject)
             if sighting and sighting.area > GLIMPSE * subject.area * subject.confirmed:
                 self._follow(subject, sighting, mask, frame, elapsed)
             elif subject.born != frame.time:
                 subject.coast(elapsed)
         return self._report(frame.picture.size)
-
-    def _advance(self, frame: Frame) -> float:
-        """The time since the last frame."""
-        if self._earlier and self._earlier[-1].picture.y.shape != frame.picture.y.shape:
-            self.clear()
-        elapsed = max(frame.time - self._time, 0) if self._earlier else 0.0
-        self._time = frame.time
-        if not self._earlier or frame.time - self._earlier[-1].time >= ACTIVE_SECONDS:
-            self._earlier = [*self._earlier[-1:], frame]
-        return elapsed
 
     def _admit(
         self, stray: Stray, sightings: dict[Subject, Sighting], mask: Image, frame: Frame
@@ -88,14 +78,14 @@ class Tracker:
         if matches:
             sightings[max(matches, key=matches.__getitem__)] = Sighting(box, area, None)
         elif len(self._subjects) < self.settings.max_tracks:
-            self._subjects.append(Subject(str(next(self._ids)), box, area, look, frame.time))
+            self._subjects.append(Subject(str(next(self._ids)), box, area, look, frame))
             self._subjects[-1].companion = stray.companion
 
     def _follow(
         self, subject: Subject, sighting: Sighting, mask: Image, frame: Frame, elapsed: float
     ) -> None:
         now, picture = frame.time, frame.picture
-        subject.correct(sighting, picture.size, now)
+        subject.correct(sighting, picture.size, now, elapsed)
         if sighting.group:
             subject.carried_seconds += elapsed * self._is_carried(subject)
             if not (subject.confirmed or subject.companion):
@@ -107,18 +97,27 @@ class Tracker:
                 weight = max(weight_of(since, LOOK_SECONDS), since / (now - subject.born + since))
                 appearance.learn(subject.look, picture, mask, sighting.box, weight)
                 subject.studied = now
-        stirred = subject.has_stirred()
-        if stirred or not subject.confirmed:
-            # A ghost's box also changes as it fades, but the picture under it does not.
-            earlier = self._earlier[0].picture
-            active = appearance.changed_share(picture, earlier, mask, sighting.box) > ACTIVE_SHARE
-            subject.active_seconds += elapsed * active
-            if stirred:
-                subject.rest = subject.box
-                subject.moved = now if active else subject.moved
-            lasted = subject.active_seconds >= self.settings.confirm_seconds
-            if not subject.confirmed and lasted and subject.has_travelled():
-                subject.confirmed, subject.moved = True, now
+        if subject.has_stirred():
+            if appearance.has_changed(picture.y, subject.rest_luma, mask, sighting.box):
+                subject.moved, subject.steps = now, subject.steps + 1
+            else:
+                subject.steps = 0
+            subject.rest, subject.rest_luma = subject.box, picture.y
+        if (
+            not subject.confirmed
+            and subject.steps >= STEPS
+            and now - subject.born >= self.settings.confirm_seconds
+            and subject.has_travelled()
+        ):
+            self._confirm(subject)
+
+    def _confirm(self, subject: Subject) -> None:
+        for other in self._subjects:
+            if other is not subject and subject.is_part_of(other):
+                other.become(enclose([other.box, subject.box]), other.area + subject.area)
+                self._subjects.remove(subject)
+                return
+        subject.confirmed, subject.moved = True, self._time
 
     def _is_carried(self, subject: Subject) -> bool:
         return any(
