@@ -10,6 +10,7 @@ from edge.cli.bundle import bundle_commands
 from edge.cli.check import check
 from edge.cli.detect import detect
 from edge.cli.events import events
+from edge.cli.label import label
 from edge.cli.record import record
 from edge.cli.run import run
 from edge.cli.track import track
@@ -24,6 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(track)
+app.command()(label)
 app.command()(train)
 app.command()(detect)
 app.command()(run)

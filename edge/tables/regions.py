@@ -11,6 +11,7 @@ from edge.tables.problems import Problems
 from edge.tables.table import read_rows
 from edge.tables.videos import named_as
 
+FILE_NAME = "regions.csv"
 COLUMNS = ("track", "x", "y", "w", "h")
 
 

@@ -96,13 +96,17 @@ def read_rows(path: Path, problems: Problems, *layouts: Sequence[str]) -> Iterat
         problems.add(f"{path}, line {line}", f"cannot be read as CSV ({error})")
 
 
-def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    write_whole(path, table_bytes(header, rows))
+
+
+def table_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(header)
     writer.writerows(map(guarded, row) for row in rows)
     # Excel takes a file for UTF-8 only when it starts with the mark.
-    write_whole(path, text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
 
 def write_whole(path: Path, content: bytes) -> None:

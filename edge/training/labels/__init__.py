@@ -9,7 +9,7 @@ from edge.tables.problems import Problems
 from edge.tables.table import read_rows
 from edge.training.labels import boris, clips, cvat, label_studio, sheet
 from edge.training.labels.examples import IGNORE, Example, Labels, Mark, assemble
-from edge.training.labels.footage import Footage
+from edge.training.labels.videos import Videos
 
 __all__ = ["IGNORE", "Example", "Labels", "read_labels"]
 
@@ -22,32 +22,32 @@ def read_labels(path: str | PathLike[str]) -> Labels:
     path, problems, boxes = Path(path), Problems(), None
     if (path / sheet.FILE_NAME).is_file():
         path /= sheet.FILE_NAME
-    footage, suffix = Footage(path), path.suffix.lower()
+    videos, suffix = Videos(path), path.suffix.lower()
     if path.is_dir():
         marks = clips.marks(path)
     elif suffix == ".xml":
-        marks, boxes = cvat.read(path, footage, problems)
+        marks, boxes = cvat.read(path, videos, problems)
     elif suffix == ".json":
-        marks = label_studio.marks(path, footage, problems)
+        marks = label_studio.marks(path, videos, problems)
     elif suffix in (".xlsx", ".xls", ".ods", ".numbers", ".boris", ".zip"):
         action = "unpack it" if suffix == ".zip" else "export it as CSV"
         raise EdgeError(f"{path}: cannot be read as it is; {action}")
     else:
-        marks = _table_marks(path, footage, problems)
-    labels = assemble(marks, footage, problems)
+        marks = _table_marks(path, videos, problems)
+    labels = assemble(marks, videos, problems)
     problems.raise_any()
     if not labels.videos:
         raise EdgeError(f"{path}: holds no labels")
     return labels._replace(boxes=boxes)
 
 
-def _table_marks(path: Path, footage: Footage, problems: Problems) -> Iterator[Mark]:
+def _table_marks(path: Path, videos: Videos, problems: Problems) -> Iterator[Mark]:
     from_boris = []
     for row in read_rows(path, problems, *sheet.LAYOUTS, *boris.LAYOUTS):
         if "label" not in row.cells and "behavior" in row.cells:
             from_boris.append(row)
             continue
         with problems.at(row.place):
-            yield sheet.mark(row, footage)
+            yield sheet.mark(row, videos)
     if from_boris:
-        yield from boris.marks(path, from_boris, footage, problems)
+        yield from boris.marks(path, from_boris, videos, problems)

@@ -10,7 +10,7 @@ from edge.tables.cells import number
 from edge.tables.problems import Problems
 from edge.tables.table import Row, read_text
 from edge.training.labels.examples import Mark
-from edge.training.labels.footage import Footage
+from edge.training.labels.videos import Videos
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ POINT_SECONDS = 1.0
 SLACK_SECONDS = 1.0
 
 
-def marks(path: Path, rows: list[Row], footage: Footage, problems: Problems) -> Iterator[Mark]:
+def marks(path: Path, rows: list[Row], videos: Videos, problems: Problems) -> Iterator[Mark]:
     # Before version 8 the offset stands above the table.
     above = re.search(r'^"?Time offset \(s\)"?[,;\t]"?(-?[\d.]+)', read_text(path), re.MULTILINE)
     observations: dict[str, list[Row]] = {}
@@ -34,20 +34,20 @@ def marks(path: Path, rows: list[Row], footage: Footage, problems: Problems) -> 
         with problems.at(observation[0].place):
             first = observation[0]
             offset = number(first.text("time_offset_s") or (above[1] if above else "0"))
-            playlist = _playlist(observation, offset, footage)
+            playlist = _playlist(observation, offset, videos)
             yield from (Mark(first.place, video) for video in playlist)
-            for mark in _events(observation, footage, problems):
+            for mark in _events(observation, videos, problems):
                 yield from _cut(mark, playlist)
 
 
-def _events(rows: list[Row], footage: Footage, problems: Problems) -> Iterator[Mark]:
+def _events(rows: list[Row], videos: Videos, problems: Problems) -> Iterator[Mark]:
     """In the observation's time."""
     begun: dict[tuple[str, str | None], Mark] = {}
     points = 0
     for row in rows:
         with problems.at(row.place):
             subject = row.text("subject").removeprefix("No focal subject") or None
-            mark = Mark(row.place, footage.find(_media(row)), row.text("behavior"), subject=subject)
+            mark = Mark(row.place, videos.find(_media(row)), row.text("behavior"), subject=subject)
             kind, key = (
                 (row.text("status") or row.text("behavior_type")).upper(),
                 (mark.label, subject),
@@ -71,14 +71,14 @@ def _events(rows: list[Row], footage: Footage, problems: Problems) -> Iterator[M
         log.warning(message, rows[0].place.rpartition(",")[0], points)
 
 
-def _playlist(rows: list[Row], offset: float, footage: Footage) -> dict[Path, tuple[float, float]]:
+def _playlist(rows: list[Row], offset: float, videos: Videos) -> dict[Path, tuple[float, float]]:
     """When each video begins and ends."""
     # "player #1:a.mp4;b.mp4|player #2:c.mp4"
     source = re.match(r"player #\d+:([^|]+)", rows[0].text("source"), re.IGNORECASE)
     names = source[1].split(";") if source else map(_media, sorted(rows, key=_time))
     playlist, begins = {}, offset
-    for video in dict.fromkeys(footage.find(name.strip()) for name in names):
-        index = footage.index(video)
+    for video in dict.fromkeys(videos.find(name.strip()) for name in names):
+        index = videos.index(video)
         ends = begins + index.times[-1] + 1 / index.video.rate
         playlist[video], begins = (begins, ends), ends
     if not source and rows[0].text("total_length"):

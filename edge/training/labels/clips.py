@@ -5,7 +5,7 @@ from pathlib import Path
 
 from edge.errors import EdgeError
 from edge.training.labels.examples import Mark
-from edge.training.labels.footage import videos_in
+from edge.training.labels.videos import videos_in
 
 NO_EVENT = frozenset({"none", "nothing", "background", "negative", "negatives", "other"})
 """Names that mean no event, where a format has no way to leave the label out."""

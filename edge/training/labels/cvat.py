@@ -14,7 +14,7 @@ from edge.tables.problems import Problems
 from edge.tables.table import read_text
 from edge.training.labels.clips import NO_EVENT
 from edge.training.labels.examples import IGNORE, Mark
-from edge.training.labels.footage import Footage
+from edge.training.labels.videos import Videos
 
 ACTION_ATTRIBUTES = ("action", "activity", "behavior", "behaviour", "event")
 SHAPES = ("box", "points", "polygon", "polyline", "ellipse", "skeleton")
@@ -27,7 +27,7 @@ class Shape(NamedTuple):
     action: str | None
 
 
-def read(path: Path, footage: Footage, problems: Problems) -> tuple[Iterator[Mark], Boxes | None]:
+def read(path: Path, videos: Videos, problems: Problems) -> tuple[Iterator[Mark], Boxes | None]:
     """A track is an event, named by its label, wherever it is not outside.
 
     When shapes have an action attribute, the tracks are the subjects, and are given as boxes.
@@ -42,8 +42,8 @@ def read(path: Path, footage: Footage, problems: Problems) -> tuple[Iterator[Mar
     boxes: FrameBoxes = {}
     with problems.at(str(path)):
         source = root.findtext("meta//source")
-        video = footage.find(source) if source else footage.unnamed()
-        length = len(footage.index(video))
+        video = videos.find(source) if source else videos.unnamed()
+        length = len(videos.index(video))
         marks += _unseen(root, Mark(str(path), video), length)
         for place, element, shapes in tracks:
             track = element.get("id", "") if by_action else None

@@ -11,7 +11,7 @@ from edge.errors import EdgeError
 from edge.tables.boxes import Boxes
 from edge.tables.cells import quoted
 from edge.tables.problems import Problems
-from edge.training.labels.footage import Footage
+from edge.training.labels.videos import Videos
 from edge.video.index import FrameIndex
 
 IGNORE = "ignore"
@@ -62,7 +62,7 @@ class Mark(NamedTuple):
     subject: str | None = None
 
 
-def assemble(marks: Iterable[Mark], footage: Footage, problems: Problems) -> Labels:
+def assemble(marks: Iterable[Mark], videos: Videos, problems: Problems) -> Labels:
     labels, unreadable = Labels([], [], {}, {}), set()
     examples: list[Example] = []
     for mark in marks:
@@ -71,13 +71,13 @@ def assemble(marks: Iterable[Mark], footage: Footage, problems: Problems) -> Lab
                 labels.videos.append(mark.video)
                 labels.ignored[mark.video] = []
                 unreadable.add(mark.video)
-                footage.index(mark.video)
+                videos.index(mark.video)
                 unreadable.remove(mark.video)
             if mark.subject:
                 labels.subjects.setdefault(mark.video, mark.subject)
             if not mark.label or mark.video in unreadable:
                 continue
-            example = _example(mark, footage.index(mark.video))
+            example = to_example(mark, videos.index(mark.video))
             if example.label.casefold() == IGNORE:
                 labels.ignored[mark.video].append((example.start_frame, example.end_frame))
             else:
@@ -85,7 +85,7 @@ def assemble(marks: Iterable[Mark], footage: Footage, problems: Problems) -> Lab
     return labels._replace(examples=_tidied(examples))
 
 
-def _example(mark: Mark, index: FrameIndex) -> Example:
+def to_example(mark: Mark, index: FrameIndex) -> Example:
     label = " ".join(normalize("NFC", mark.label).split())
     if not 0 < len(label) <= LONGEST_LABEL or "\0" in label:
         raise EdgeError(

@@ -13,7 +13,7 @@ from edge.tables.problems import Problems
 from edge.tables.table import read_text
 from edge.training.labels.clips import NO_EVENT
 from edge.training.labels.examples import VIDEO_END, Mark
-from edge.training.labels.footage import SUFFIXES, Footage
+from edge.training.labels.videos import SUFFIXES, Videos
 
 FrameNumber = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
@@ -71,7 +71,7 @@ class Task(msgspec.Struct):
     project: Project | int | None = None
 
 
-def marks(path: Path, footage: Footage, problems: Problems) -> Iterator[Mark]:
+def marks(path: Path, videos: Videos, problems: Problems) -> Iterator[Mark]:
     try:
         tasks = msgspec.json.decode(read_text(path), type=list[Task] | Task)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -85,20 +85,20 @@ def marks(path: Path, footage: Footage, problems: Problems) -> Iterator[Mark]:
         if finished := [one for one in annotations if not one.was_cancelled]:
             chosen = max(reversed(finished), key=lambda annotation: annotation.ground_truth)
             with problems.at(place):
-                named = Mark(place, _video((task.task or task).data, footage))
+                named = Mark(place, _video((task.task or task).data, videos))
                 values = [result.value for result in chosen.result]
                 yield named
-                yield from _events(named, values, _configured_rate(task), footage)
+                yield from _events(named, values, _configured_rate(task), videos)
 
 
-def _video(data: dict[str, Any], footage: Footage) -> Path:
+def _video(data: dict[str, Any], videos: Videos) -> Path:
     for address in data.values():
         # From a URL, or from /data/local-files/?d=folder/name.mp4
         path = unquote(str(address)).rpartition("?d=")[2].partition("?")[0]
         if PurePosixPath(path).suffix.lower() in SUFFIXES:
-            beside = footage.find(path.rpartition("://")[2])
-            return beside if beside.is_file() else footage.find(beside.name)
-    return footage.unnamed()
+            beside = videos.find(path.rpartition("://")[2])
+            return beside if beside.is_file() else videos.find(beside.name)
+    return videos.unnamed()
 
 
 def _configured_rate(task: Task) -> float | None:
@@ -107,7 +107,7 @@ def _configured_rate(task: Task) -> float | None:
     return float(rate[1]) if rate else None
 
 
-def _events(named: Mark, values: list[Value], rate: float | None, footage: Footage) -> list[Mark]:
+def _events(named: Mark, values: list[Value], rate: float | None, videos: Videos) -> list[Mark]:
     """Boxes and choices are the events only where nothing on a timeline is."""
     keys = [key for value in values for key in value.sequence if key.time > 0]
     rate = keys[0].frame / keys[0].time if keys else rate
@@ -126,7 +126,7 @@ def _events(named: Mark, values: list[Value], rate: float | None, footage: Foota
             timed = named._replace(start=value.start, end=value.end, in_seconds=True)
             timeline += [timed._replace(label=label) for label in value.labels]
         for first, last in _stretches(value.sequence):
-            width, height = footage.index(named.video).size
+            width, height = videos.index(named.video).size
             x, y = first.x + first.width / 2, first.y + first.height / 2
             point = (x * width / 100, y * height / 100)
             boxes += [spanning(n, first.frame, last)._replace(point=point) for n in value.labels]

@@ -3,7 +3,7 @@
 from edge.errors import EdgeError
 from edge.tables.table import Row
 from edge.training.labels.examples import Mark
-from edge.training.labels.footage import Footage
+from edge.training.labels.videos import Videos
 
 FILE_NAME = "labels.csv"
 LAYOUTS = [
@@ -15,8 +15,8 @@ LAYOUTS = [
 ]
 
 
-def mark(row: Row, footage: Footage) -> Mark:
-    video, label = footage.find(row.text("video")), row.text("label")
+def mark(row: Row, videos: Videos) -> Mark:
+    video, label = videos.find(row.text("video")), row.text("label")
     named = Mark(row.place, video, subject=row.text("subject") or None)
     if not label:
         return named

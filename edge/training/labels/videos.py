@@ -29,7 +29,7 @@ def videos_in(folder: Path) -> list[Path]:
     )
 
 
-class Footage:
+class Videos:
     def __init__(self, label_file: Path) -> None:
         self._label_file, self._folder = label_file, label_file.absolute().parent
         self._found: dict[str, Path] = {}
