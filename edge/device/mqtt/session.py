@@ -69,6 +69,8 @@ class Session:
         watched = [topics.availability, topics.claim, topics.regions + "+"]
         if self._settings.home_assistant:
             watched += [self._birth, self._discovery]
+        if not self._config.evidence.publish_snapshots:
+            watched.append(topics.snapshot)
         self._link.subscribe(watched)
         self._publish(topics.claim, msgspec.json.encode(self._claim))
         # Retained messages come before the echo. `online` is a rival's, or left by a power cut.
@@ -134,7 +136,8 @@ class Session:
 
     def _send_states(self) -> None:
         topics, standing = self._topics, self._standing
-        wanted = {topic: b"" for topic in self._on_broker if topic.startswith(topics.regions)}
+        # An empty payload clears what an earlier bundle or config left on the broker.
+        wanted = {topic: b"" for topic in self._on_broker if topic != self._discovery}
         wanted |= {topics.region(name): state.encode() for name, state in standing.regions.items()}
         wanted[topics.motion] = b"ON" if standing.moving else b"OFF"
         wanted[topics.camera] = b"online" if standing.seeing else b"offline"
