@@ -1,6 +1,7 @@
 """The daemon's settings. docs/config.md is made from the classes and docstrings here."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -8,9 +9,10 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta
 
+from edge.geometry import Box
 from edge.manifest import MOST_REGIONS
 from edge.settings.camera import CameraSettings
-from edge.settings.site import Site
+from edge.settings.site import Polygon, Site
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -136,10 +138,36 @@ class Config(Site, frozen=True, kw_only=True):
     """A page that shows the live picture and scores. Without this section no port is opened."""
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        if len(self.regions or {}) > MOST_REGIONS:
-            raise ValueError(f"regions: more than {MOST_REGIONS}")
+        for number, polygon in enumerate(self.ignore, 1):
+            _check_polygon(f"ignore: polygon {number}", polygon)
+        for name, polygon in self.zones.items():
+            _check_polygon(f"zones: `{name}`", polygon)
+        _check_regions(self.regions or {})
+        for label, score in self.min_scores.items():
+            if not 0 <= score <= 1:
+                raise ValueError(f"min_scores: `{label}` must be from 0 to 1")
+        for label, zones in self.label_zones.items():
+            if not zones or not self.zones.keys() >= set(zones):
+                known = ", ".join(self.zones) or "none"
+                raise ValueError(f"label_zones: `{label}` must list some of the zones ({known})")
 
     @property
     def site(self) -> Site:
         return Site(**{name: getattr(self, name) for name in Site.__struct_fields__})
+
+
+def _check_polygon(place: str, corners: Polygon) -> None:
+    if not all(0 <= value <= 1 for corner in corners for value in corner):
+        raise ValueError(f"{place} leaves the frame; give fractions from 0 to 1, not pixels")
+    spokes = [(x - corners[0][0], y - corners[0][1]) for x, y in corners]
+    if all(abs(a * d - b * c) < 1e-9 for (a, b), (c, d) in pairwise(spokes)):
+        raise ValueError(f"{place} encloses nothing; give three corners or more, not on one line")
+
+
+def _check_regions(regions: dict[str, Box]) -> None:
+    if len(regions) > MOST_REGIONS:
+        raise ValueError(f"regions: more than {MOST_REGIONS}")
+    for name, box in regions.items():
+        if not (0 < box.w <= 2 and 0 < box.h <= 2 and box.shared_area(Box(0, 0, 1, 1))):
+            cause = "is empty or outside the frame; give [x, y, w, h] in fractions, not pixels"
+            raise ValueError(f"regions: `{name}` {cause}")

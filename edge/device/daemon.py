@@ -144,8 +144,7 @@ class Daemon:
         messages: list[Message] = []
         if frame := self._sampler.take(capture):
             meter.lap("scale")
-            messages = journal.stamp(self.pipeline.process(frame))
-            meter.lap("pipeline")
+            messages = journal.stamp(self.pipeline.process(frame, meter.lap))
             meter.frames += 1
         for observer in self.observers:
             observer.see(capture, frame, messages)

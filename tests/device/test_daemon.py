@@ -132,7 +132,7 @@ def test_quiet_camera_publishes_its_health_and_writes_nothing(state, camera, bro
     vitals = health["vitals"]
     assert health["ok"] and vitals["frame_rate"] > 0 and vitals["backlog"] == 0
     assert vitals["resident_mb"] > vitals["private_mb"] > 10
-    assert vitals["stage_ms"]["scale"] > 0 and {"dropped", "temperature"} <= set(vitals)
+    assert vitals["stage_ms"]["segment"] > 0 and {"dropped", "temperature"} <= set(vitals)
 
 
 def test_stop_closes_open_motion(state, walks):
