@@ -9,17 +9,17 @@ from edge.tracking.division import divide
 from edge.tracking.subject import Sighting, Subject
 
 # A subject claims a blob if their boxes share this much of the smaller,
-CLAIM = 0.25
+CLAIM = 0.15
 # once its own has grown by this share of its longer side.
 MARGIN = 0.08
 # A part under this share of both the subject and the blob is a stray.
-CRUMB = 0.15
+CRUMB = 0.1
 # An unconfirmed subject this old is clutter, which keeps its pixels when someone passes.
 CLUTTER_SECONDS = 1.0
 # A fragment belongs to a body within this share of the body's longer side,
-NEAR = 0.25
+NEAR = 0.2
 # if it fills this share of the width that it adds.
-DENSE = 0.2
+DENSE = 0.3
 # A body may seem this much larger than it is remembered.
 SLACK = 1.15
 # Two upright pieces side by side for this long are two people.

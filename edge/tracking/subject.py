@@ -8,19 +8,19 @@ from edge.geometry import Box, Size, enclose
 from edge.tracking.appearance import Floats
 
 # How far back each running average reaches.
-SPEED_SECONDS = 0.3
+SPEED_SECONDS = 0.5
 SHAPE_SECONDS = 0.3
-SHRINK_SECONDS = 1.0
+SHRINK_SECONDS = 0.7
 # A hidden subject slows down over this time.
 COAST_SECONDS = 3.0
 # A bend or a fall changes a body's shape but keeps its area, while an obstacle takes area away.
 # So between these shares of its usual area, a subject's box goes from as seen to as remembered.
 WHOLE_SHARE = 0.9
-HIDDEN_SHARE = 0.65
+HIDDEN_SHARE = 0.55
 # How much a box in a shared blob is trusted to tell the speed.
 SHARED_TRUST = 0.5
 # In shares of a subject's size: a side's shift that is movement, and a centre's that is travel.
-JITTER = 0.04
+JITTER = 0.03
 STEADY_SECONDS = 0.3
 STIR = 0.15
 TRAVEL = 0.4
