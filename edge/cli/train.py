@@ -45,7 +45,7 @@ def train(
     for first, second in outcome.bundle.manifest.pairs:
         print(f'Regions report their state: "{first}" or "{second}".')
     print(f"\nWrote {output}. Copy it over the bundle that the device's config names:")
-    print(f"  scp {shlex.quote(output.as_posix())} DEVICE:/var/lib/edge/")
+    print(f"  scp {shlex.quote(output.as_posix())} DEVICE:/var/lib/edge/bundles/camera.edge")
 
 
 def _pair(text: str) -> tuple[str, str]:
