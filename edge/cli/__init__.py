@@ -8,6 +8,7 @@ import typer
 
 from edge.cli.bundle import bundle_commands
 from edge.cli.check import check
+from edge.cli.demo import demo
 from edge.cli.detect import detect
 from edge.cli.events import events
 from edge.cli.label import label
@@ -24,6 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo)
 app.command()(track)
 app.command()(label)
 app.command()(train)

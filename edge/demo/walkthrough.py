@@ -1,0 +1,64 @@
+"""The whole product in one go: film, train, run the daemon, and show what it saw."""
+
+import logging
+import tempfile
+from pathlib import Path
+
+from edge.bundle import Bundle
+from edge.demo.scene import Scene
+from edge.device.config import Config
+from edge.device.daemon import Daemon
+from edge.messages import Event, Message
+from edge.render.events import rendered
+from edge.replay import Given, Replay
+from edge.settings.camera import CameraSettings
+from edge.training.matching import Interval, tally
+from edge.training.trainer import train
+
+log = logging.getLogger(__name__)
+
+SIZE = (480, 270)
+
+
+def walk_through(folder: Path, examples: int, seed: int) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    bundle, annotated = folder / "demo.edge", folder / "demo-events.mp4"
+
+    log.info("1/4 Filming %d examples each of wave, fall, open and close", examples)
+    lesson = Scene(2 * seed, waves=examples, falls=examples, drawers=examples, size=SIZE)
+    files = lesson.write(folder / "demo-examples.mp4")
+
+    log.info("2/4 Training on %s", files.labels)
+    train(files.labels, regions=files.regions).save(bundle)
+
+    log.info("3/4 Running the daemon on a second video, which the trainer has not seen")
+    test = Scene(2 * seed + 1, waves=2, falls=2, drawers=2, strolls=1, size=SIZE)
+    video = test.write(folder / "demo-camera.mp4").video
+    found = [
+        Interval(video, event.label, event.start_frame, event.end_frame, event.track)
+        for event in _run_daemon(video, bundle)
+    ]
+    counts = tally(found, [Interval(video, *event) for event in test.events])
+    print(f"Found {counts.hits} of {counts.true} events, and {counts.found - counts.hits} false.")
+
+    log.info("4/4 Drawing them")
+    list(rendered(Replay(video, Bundle.load(bundle), Given()), annotated))
+    print(f"Watch {annotated}")
+
+
+def _run_daemon(video: Path, bundle: Path) -> list[Event]:
+    events = []
+
+    def show(message: Message) -> None:
+        if isinstance(message, Event):
+            events.append(message)
+            who = (
+                f"person {message.track}" if message.track.isdigit() else f"{message.track} drawer"
+            )
+            when = f"{message.start_seconds:5.1f} to {message.end_seconds:4.1f} s"
+            print(f"{when}  {message.label:6} {who:14} score {message.score:.2f}", flush=True)
+
+    with tempfile.TemporaryDirectory() as state:
+        camera = CameraSettings(name="demo", source=str(video.absolute()), speed=0)
+        Daemon(Config(camera=camera, bundle=bundle, state_dir=Path(state)), show).run()
+    return events
