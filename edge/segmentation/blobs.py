@@ -27,6 +27,11 @@ class Rules(NamedTuple):
     outside: int
     ncc: float
     firm: float
+    free: float
+    absorb: int
+    ghost2: float
+    garea: int
+    gprobes: int
     firm_sure: float
 
 
@@ -99,7 +104,7 @@ def judge(
                 ):
                     tally[VERDICT] = NOTHING
             if (
-                tally[IN_FRAME] < rules.ghost * tally[IN_BACKGROUND]
+                (tally[IN_FRAME] < rules.ghost * tally[IN_BACKGROUND] or (rules.absorb and (tally[SK] > rules.ncc * np.sqrt(float(tally[SS]) * tally[KK]) or tally[NEW] < rules.light * tally[PROBES])))
                 and 2 * tally[STILL] > tally[PROBES]
             ):
                 tally[VERDICT] = SCENERY
@@ -113,4 +118,43 @@ def judge(
                 set_span(firm, runs[run, Y], runs[run, LEFT], runs[run, RIGHT])
             out = scenery if tally[VERDICT] == SCENERY else objects
             set_span(out, runs[run, Y], runs[run, LEFT], runs[run, RIGHT])
+    return found
+
+
+@step
+def _free(closed, y, x, width):
+    return 0 <= y < len(closed) and 0 <= x < width and not bit(closed, y, x)
+
+
+@kernel
+def ghosts(closed, still, planes, gaussians, history, runs, tallies, scenery, width, rules):
+    total, height = find_parts(still, width, runs), len(closed)
+    o = rules.outside
+    for run in range(total):
+        part = runs[run, PART]
+        if part == run:
+            tallies[part, :] = 0
+        if not runs[run, SET] or runs[part, AREA] < rules.garea:
+            continue
+        y, left, right, tally = runs[run, Y], runs[run, LEFT], runs[run, RIGHT], tallies[part]
+        gap = 1 + int(np.sqrt(runs[part, AREA])) // 16
+        if y % gap == 0:
+            tally[SS] += 2
+            if _free(closed, y, left - o, width):
+                _probe(planes, gaussians, history, tally, width, y, left, 0, -1, rules)
+            if _free(closed, y, right - 1 + o, width):
+                _probe(planes, gaussians, history, tally, width, y, right - 1, 0, 1, rules)
+        for x in range(left + -left % gap, right, gap):
+            tally[SS] += (y > 0 and not bit(still, y - 1, x)) + (y + 1 < height and not bit(still, y + 1, x))
+            if _free(closed, y - o, x, width) and not bit(still, y - 1, x):
+                _probe(planes, gaussians, history, tally, width, y, x, -1, 0, rules)
+            if _free(closed, y + o, x, width) and not bit(still, y + 1, x):
+                _probe(planes, gaussians, history, tally, width, y, x, 1, 0, rules)
+    scenery.fill(0)
+    found = False
+    for run in range(total):
+        tally = tallies[runs[run, PART]]
+        if tally[PROBES] >= max(rules.gprobes, rules.free * tally[SS]) and tally[IN_FRAME] < rules.ghost2 * tally[IN_BACKGROUND]:
+            found = True
+            set_span(scenery, runs[run, Y], runs[run, LEFT], runs[run, RIGHT])
     return found

@@ -50,6 +50,10 @@ class Weighing(NamedTuple):
     tol: int
     reach: int
     flat: int
+    r1: float
+    norm: float
+    dark: int
+    knee: int
     r2: float
     phi1: float
     phi2: float
@@ -73,7 +77,7 @@ def _is_shadow(colour: tuple, background: tuple, weighing: Weighing) -> Lanes:
     )
     # r = bb / cb and tan φ = √(cc bb − cb²) / cb; both sides are multiplied by cb.
     widest = (bb - cb) * ((weighing.phi2 - weighing.phi1) / (weighing.r2 - 1)) + cb * weighing.phi1
-    return (bb > cb) & (bb < cb * weighing.r2) & (cc * bb - cb * cb < widest * widest)
+    return (bb > cb * weighing.r1) & (bb < cb * weighing.r2) & (cc * bb - cb * cb < widest * widest)
 
 
 @step
@@ -98,17 +102,19 @@ def _weigh(
         distance = where(counts, squared_distance(colour, mean_at(gaussians, k, y, x)), ONE)
         foreground &= ~counts | (distance >= match_limit(gaussians, k, y, x, shape))
         nearest = least(nearest, distance)
-    weight = to_shorts(
-        root(to_floats(nearest)) - root(to_floats(limit)) * (weighing.slack / 16) + 0.5
-    )
+    weight = to_shorts(root(to_floats(nearest)) + 0.5)
+    if weighing.norm:
+        weight = to_shorts(root(to_floats(nearest) / to_floats(limit)) * weighing.norm - (weighing.slack - 0.5))
     r = weighing.reach
     x0, x1, y0, y1 = max(x - r, 0), min(x + r, planes.shape[2] - LANES), max(y - r, 0), min(y + r, len(planes) - 1)
     a, b = load(gaussians, (0, y, 0, x0)) >> 7, load(gaussians, (0, y, 0, x1)) >> 7
     c, d = load(gaussians, (0, y0, 0, x)) >> 7, load(gaussians, (0, y1, 0, x)) >> 7
     low, high = least(least(least(a, b), least(c, d)), background[0]), most(most(most(a, b), most(c, d)), background[0])
-    weight -= abs(least(most(colour[0], low), high) - background[0]) * weighing.tol >> 4
+    gap = colour[0] - background[0]
+    new = most(abs(load(planes, (y, 0, x0)) - a - gap), abs(load(planes, (y, 0, x1)) - b - gap))
+    new = most(new, abs(load(planes, (y0, 0, x)) - c - gap))
     weight = least(most(weight, 0), weighing.cap)
-    shadow = _is_shadow(colour, background, weighing)
+    shadow = _is_shadow(colour, background, weighing) & (new < weighing.flat)
     weight = where(shadow, weight * weighing.shadow_weight >> 7, weight)
     return where(foreground, weight, 0)
 

@@ -29,6 +29,7 @@ from edge.segmentation.lanes import (
     most,
     saturating_sum,
     store,
+    to_bits,
     to_flags,
     to_floats,
     to_shorts,
@@ -53,6 +54,8 @@ class Shape(NamedTuple):
     min_variance: int
     first_variance: int
     max_variance: int
+    dark: int
+    knee: int
 
 
 class Rates(NamedTuple):
@@ -66,6 +69,7 @@ class Rates(NamedTuple):
     calm: int
     unrest: int
     ring: int
+    still: int
     dither: int
     """Spread evenly over int16 from one update to the next."""
 
@@ -114,7 +118,9 @@ def _follow(
         store(gaussians, (k, y, channel, x), mean)
     variance = load(gaussians, (k, y, VARIANCE, x))
     variance += _share((least(distance, 2047) << VARIANCE_BITS) - variance, rho, dither)
-    bounded = least(most(variance, shape.min_variance), shape.max_variance)
+    light = least(shape.dark + (load(gaussians, (k, y, 0, x)) >> 7) * shape.knee, 181 * 64) >> 6
+    floor = high_product(light * light, shape.min_variance << 1)
+    bounded = least(most(variance, floor), shape.max_variance)
     store(gaussians, (k, y, VARIANCE, x), bounded)
 
 
@@ -184,7 +190,7 @@ def _first_match(gaussians: np.ndarray, y: int, x: int, colour: tuple, shape: Sh
 @kernel
 def learn(
     gaussians: np.ndarray, history: Image, planes: Image, evidence: Image, objects: np.ndarray, covered: np.ndarray,
-    held: np.ndarray, shape: Shape, rates: Rates, top: int, bottom: int, stride: int,
+    held: np.ndarray, still: np.ndarray, shape: Shape, rates: Rates, top: int, bottom: int, stride: int,
 ) -> None:  # fmt: skip
     """Update every `stride`th row. `covered` and `held` are bitmaps of what to learn slowly, or not."""
     count = len(gaussians)
@@ -224,6 +230,7 @@ def learn(
                     _replace_last(gaussians, y, x, unmatched, colour, alpha, shape)
                 matched = _rank(gaussians, y, x, least(matched, count - 1))
             store(history, (y, STREAK, x), matched << 5 | streak)
+            still[y, x // LANES] = to_bits(streak >= rates.still)
 
 
 @kernel

@@ -34,7 +34,7 @@ class SegmenterSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
     """The side of W, in pixels. More gives smoother masks and loses thinner things."""
     window_threshold: Annotated[int, Meta(ge=0, le=12_000)] = 300
     """M min. More needs more evidence in the window."""
-    shadow_weight: Share = 0.3
+    shadow_weight: Share = 0.0
     """What is left of the evidence of a pixel that looks like shadow."""
     refine: bool = True
     """Follow the light, protect objects from being learned, judge blobs and watch the view."""
