@@ -85,7 +85,10 @@ class Subscriber:
             mqtt.CallbackAPIVersion.VERSION2, uuid.uuid4().hex, clean_session=False
         )
         subscribed = []
-        self.client.on_connect = lambda client, *_: client.subscribe(topic, qos=1)
+        self._mark, self._marks = f"mark/{uuid.uuid4().hex}", set()
+        topics = [(topic, 1)] if topic == "#" else [(topic, 1), (self._mark, 1)]
+        self.client.message_callback_add("mark/+", lambda *args: self._marks.add(args[2].payload))
+        self.client.on_connect = lambda client, *_: client.subscribe(topics)
         self.client.on_subscribe = lambda *_: subscribed.append(True)
         self.client.on_message = lambda _client, _data, message: self.heard.append(message)
         self.client.reconnect_delay_set(0.1, 0.1)
@@ -93,6 +96,13 @@ class Subscriber:
         self.client.connect("127.0.0.1", broker.port)
         self.client.loop_start()
         wait_for(lambda: subscribed)
+
+    def catch_up(self):
+        """Wait until all that the broker already has for it has been heard."""
+        mark = uuid.uuid4().hex
+        wait_for(self.client.is_connected)
+        self.client.publish(self._mark, mark, qos=1)
+        wait_for(lambda: mark.encode() in self._marks)
 
     def payloads(self, topic):
         return [message.payload for message in list(self.heard) if message.topic == topic]

@@ -48,7 +48,7 @@ class BundleWatch:
                 raise
             fault = f"{error}; {'the last good one runs' if bundle else 'only motion is reported'}"
         if not bundle:
-            try_out(None, self._site, "motion")
+            try_out(None, self._site)
         self._report("bundle", not fault, fault or "the config's bundle setting is in force")
         return bundle
 
@@ -99,7 +99,7 @@ def checked(path: Path, site: Site) -> tuple[Bundle, bytes]:
     except OSError as error:
         raise EdgeError(f"{path}: cannot read the bundle ({error.strerror})") from error
     bundle = Bundle.from_bytes(data, str(path))
-    try_out(bundle, site, str(path))
+    try_out(bundle, site)
     return bundle, data
 
 

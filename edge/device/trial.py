@@ -11,18 +11,15 @@ from edge.pipeline import Pipeline
 from edge.settings.site import Site
 
 
-def try_out(bundle: Bundle | None, site: Site, name: str) -> None:
+def try_out(bundle: Bundle | None, site: Site) -> None:
     """Raises if the bundle cannot run here. Also compiles the kernels, which can take minutes."""
-    try:
-        if bundle:
-            _check_labels(bundle, site)
-        pipeline = Pipeline(bundle, site)
-        for number, time in enumerate(np.arange(40) / min(pipeline.vision.analysis.rate, 10)):
-            picture = _picture(number)
-            pipeline.process(Frame(number, float(time), picture, picture.size))
-        pipeline.flush()
-    except EdgeError as error:
-        raise EdgeError(f"{name}: {error}") from error
+    if bundle:
+        _check_labels(bundle, site)
+    pipeline = Pipeline(bundle, site)
+    for number in range(40):
+        picture, time = _picture(number), number / min(pipeline.vision.analysis.rate, 10)
+        pipeline.process(Frame(number, time, picture, picture.size))
+    pipeline.flush()
 
 
 def _check_labels(bundle: Bundle, site: Site) -> None:
@@ -30,7 +27,8 @@ def _check_labels(bundle: Bundle, site: Site) -> None:
     for key, named in (("min_scores", site.min_scores), ("label_zones", site.label_zones)):
         if unknown := [label for label in named if label not in labels]:
             nearest = difflib.get_close_matches(unknown[0], labels, 1, 0)[0]
-            raise EdgeError(f"has no label `{unknown[0]}` for {key}; the nearest is `{nearest}`")
+            cause = f"has no label `{unknown[0]}`, which {key} names; the nearest is `{nearest}`"
+            raise EdgeError(f"{bundle.name}: {cause}")
 
 
 def _picture(number: int) -> Picture:

@@ -1,5 +1,6 @@
 """Daemons and their parts, set going for a test."""
 
+import dataclasses
 import json
 import subprocess
 import sys
@@ -7,8 +8,10 @@ import threading
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import msgspec
 import yaml
 
+from edge.bundle import Bundle
 from edge.device import control
 from edge.device.config import Config, MqttSettings
 from edge.device.daemon import Daemon
@@ -31,6 +34,14 @@ def event(label="fall", frame=30, **fields):
 def motion(phase, frame):
     span = {"start_frame": 15, "end_frame": frame, "start_seconds": 1, "end_seconds": frame / 15}
     return Motion(frame=frame, seconds=frame / 15, phase=phase, box=(1, 2, 3, 4), zones=[], **span)
+
+
+def retrained(path, **changes):
+    """Saves a bundle that works like the demo's, with another id."""
+    demo = Bundle.load(DEMO_BUNDLE)
+    manifest = msgspec.structs.replace(demo.manifest, trained_on=[path.name], **changes)
+    dataclasses.replace(demo, manifest=manifest).save(path)
+    return Bundle.load(path)
 
 
 def configured(state_dir, broker=None, *, name="hall", source="picamera", speed=0, **settings):

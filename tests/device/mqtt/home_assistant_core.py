@@ -34,6 +34,7 @@ async def main(folder, port):
     await bootstrap.async_load_base_functionality(hass)
     # MQTT depends on the web server, which would open a port. It is not needed here.
     hass.http = Mock()
+    sys.modules["homeassistant.components.hassio"] = Mock()  # Only the set-up dialogue uses it.
     hass.config.components.update({"http", "file_upload"})
     hass.bus.async_listen("state_changed", show)
     assert await async_setup_component(hass, "mqtt", {})

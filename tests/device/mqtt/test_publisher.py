@@ -29,8 +29,7 @@ def events(subscriber, topic=EVENTS):
 
 def retained(broker):
     with Subscriber(broker) as newcomer:
-        newcomer.client.publish("mark", b"mark", qos=1)
-        wait_for(lambda: newcomer.last("mark"))
+        newcomer.catch_up()
         return {heard.topic: heard.payload for heard in newcomer.heard if heard.retain}
 
 

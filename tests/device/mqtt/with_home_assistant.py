@@ -19,6 +19,7 @@ from tests.servers import wait_for
 
 class HomeAssistant:
     def __init__(self, folder, broker):
+        (folder / "configuration.yaml").touch()
         program = Path(__file__).with_name("home_assistant_core.py")
         command = [os.environ["HOME_ASSISTANT_PYTHON"], "-I", program, folder, str(broker.port)]
         self.process, self.said = subprocess.Popen(command, stdout=subprocess.PIPE), []
