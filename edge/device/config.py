@@ -113,6 +113,10 @@ class StatusSettings(Section, frozen=True, kw_only=True):
     token: Annotated[str, Meta(min_length=16, max_length=200)] | None = None
     """A secret of 16 characters or more. The page is then at `http://HOST:PORT/?token=TOKEN`."""
 
+    def __post_init__(self) -> None:
+        if not self.token and self.host not in ("127.0.0.1", "::1", "localhost"):
+            raise ValueError(f"a page on {self.host} is open to the network, so it needs a token")
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.host!r}, {self.port})"
 

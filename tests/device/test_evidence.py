@@ -7,17 +7,17 @@ import cv2
 import pytest
 
 from edge.device import disk
-from edge.device.config import Config, EvidenceSettings
+from edge.device.config import EvidenceSettings
 from edge.device.daemon import Daemon
 from edge.device.evidence.keeper import Keeper
 from edge.device.evidence.store import Store
 from edge.messages import Event, Motion
 from edge.pipeline import Pipeline
-from edge.settings.camera import CameraSettings
 from edge.video.file import VideoFile
 from edge.video.sampling import Sampler
 from edge.video.writer import VideoWriter
 from tests import scenery
+from tests.device.running import configured
 
 WALKER = scenery.Person([(12, -20, 100), (16, 180, 100)])
 
@@ -32,9 +32,7 @@ def video(tmp_path_factory):
 
 
 def run(video, folder, **evidence):
-    camera, messages = CameraSettings(name="hall", source=str(video), speed=0), []
-    settings = EvidenceSettings(**evidence)
-    config = Config(camera=camera, state_dir=folder, evidence=settings)
+    config, messages = configured(folder, source=video, evidence=EvidenceSettings(**evidence)), []
     Daemon(config, messages.append).run()
     return next(message for message in messages if isinstance(message, Motion))
 
@@ -70,8 +68,7 @@ def test_clip_plays_in_a_browser_and_shows_the_pipeline_the_same_motion(video, t
 
 
 def keeper_for(folder, source="clip.mp4", **evidence):
-    camera = CameraSettings(name="hall", source=source)
-    config = Config(camera=camera, state_dir=folder, evidence=EvidenceSettings(**evidence))
+    config = configured(folder, source=source, evidence=EvidenceSettings(**evidence))
     daemon = Mock(config=config, pipeline=Pipeline(), outbox=SimpleNamespace())
     return Keeper(daemon), daemon
 

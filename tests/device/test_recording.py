@@ -3,23 +3,19 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from edge.cli.record import scp_line
 from edge.device import control
-from edge.device.config import Config
-from edge.device.daemon import Daemon
 from edge.device.recording import recorder, service, session
 from edge.errors import EdgeError
-from edge.settings.camera import CameraSettings
 from edge.video.file import VideoFile
 from edge.video.writer import VideoWriter
 from tests import scenery
+from tests.device.running import configured, in_thread
 from tests.servers import wait_for
-from tests.video.live.rigs import HttpRig
 
 
 def film(path, seconds, *effects):
@@ -31,8 +27,7 @@ def film(path, seconds, *effects):
 
 
 def config_for(source, folder):
-    camera = CameraSettings(name="the hall", source=str(source), speed=0)
-    return Config(camera=camera, state_dir=folder / "state")
+    return configured(folder / "state", name="the hall", source=source)
 
 
 def record(config, around_motion=False, seconds=None):
@@ -71,18 +66,9 @@ def test_recording_of_nothing_is_an_error(tmp_path, edge_command):
 
 
 @pytest.fixture
-def daemon(tmp_path):
-    with closing(HttpRig()) as rig:
-        rig.plug()
-        daemon = Daemon(config_for(rig.source, tmp_path))
-        thread = threading.Thread(target=daemon.run)
-        thread.start()
-        try:
-            wait_for(lambda: (control.ask(tmp_path / "state", "status") or {}).get("frames"))
-            yield daemon
-        finally:
-            daemon.stop()
-            thread.join()
+def daemon(camera, tmp_path):
+    with in_thread(config_for(camera.source, tmp_path)) as running:
+        yield running
 
 
 def test_service_records_until_ctrl_c_and_the_scp_line_names_the_file(daemon, tmp_path):

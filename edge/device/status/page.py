@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import cv2
 import msgspec
 import numpy as np
 from flask import Response, request
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 MOST_RECENT = 20
+# Captions would hide a smaller picture.
+LEAST_WIDTH = 640
 HALF_TINT = np.array([110, 20, 127], np.uint8)
 
 
@@ -50,6 +53,8 @@ class StatusPage:
         if "mask" in request.args and moment.mask is not None:
             objects = moment.mask > 0
             image[objects] = image[objects] // 2 + HALF_TINT
+        if (zoom := LEAST_WIDTH // image.shape[1]) > 1:
+            image = np.asarray(cv2.resize(image, None, fx=zoom, fy=zoom), np.uint8)
         if "tracks" in request.args:
             draw_tracks(image, moment.tracks, moment.frame.picture.size, _captions(moment))
         return Response(jpeg(image), mimetype="image/jpeg")
@@ -85,7 +90,11 @@ def _captions(moment: Moment) -> dict[str, str]:
         for track, scores in moment.scores.items()
         if scores
     }
-    return {track: f"{track}: {label} {score:.2f}" for track, (label, score) in best.items()}
+    return {
+        track: f"{track}: {label} {score:.2f}"
+        for track, (label, score) in best.items()
+        if score >= moment.thresholds[label] / 2
+    }
 
 
 def _recent(messages: list[Message], with_motion: bool) -> list[dict[str, str | None]]:
