@@ -4,11 +4,13 @@ import math
 import os
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from edge.errors import EdgeError
 
 LARGEST = 1e9
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,.'\u2019\s])\d{3}(\1\d{3})*")
+LONGEST_NAME = 100
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.'\u2019\s])\d{3}(?:\1\d{3})*([.,]\d+)?")
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,6}):([0-5]?\d(?:[.,]\d+)?)")
 
 
@@ -16,13 +18,38 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:60] + "…")
 
 
-def number(text: str, *, decimal_comma: bool = False) -> float:
-    """`decimal_comma` settles what 1,250 means; 1,25 can mean only one thing."""
-    if "," in text and not decimal_comma and _GROUPED.fullmatch(text):
-        either = f"{text.replace(',', '')} or {text.replace(',', '.')}"
-        raise EdgeError(f"{quoted(text)} is ambiguous; write {either}")
+def name(text: str) -> str:
+    """Of a label or a track, which will be shown in terminals, topics and pages."""
+    if not 0 < len(text) <= LONGEST_NAME or re.search(r"[\x00-\x1f\x7f-\x9f]", text):
+        cause = f"{quoted(text)} must be plain text of at most {LONGEST_NAME} characters"
+        raise EdgeError(cause if text else "is empty")
+    return text
+
+
+def decimal_mark(text: str, delimiter: str) -> str:
+    """What a table's other numbers say about 1,250 and 1.250: "." or ",", "?" or nothing."""
+    fraction = r"(?:0{0}\d+|\d{{4,}}{0}\d+|\d+{0}(?:\d\d?|\d{{4,}}))"
+    edge = rf'["\n{delimiter}]'
+    # Between commas, a decimal comma must be in quotes.
+    marks = {".": (r"\.", edge), ",": (",", '"' if delimiter == "," else edge)}
+    seen = [
+        mark
+        for mark, (pattern, side) in marks.items()
+        if re.search(f"{side}-?{fraction.format(pattern)}{side}", text[:100_000] + "\n")
+    ]
+    return seen[0] if len(seen) == 1 else "?" if seen or delimiter == ";" else ""
+
+
+def number(text: str, decimal: str = "") -> float:
+    plain = normalize("NFKC", text).replace("−", "-")
+    grouped = _GROUPED.fullmatch(plain)
+    if grouped and (mark := grouped[1]) != decimal and (decimal or mark != "."):
+        if mark in ".," and decimal in "?" and not grouped[2]:
+            either = f"{plain.replace(mark, '')} or {plain}0"
+            raise EdgeError(f"{quoted(text)} is ambiguous; write {either}")
+        plain = plain.replace(mark, "")
     try:
-        value = float(text.replace(",", ".").replace("−", "-"))
+        value = float(plain.replace(",", "."))
     except ValueError:
         value = math.nan
     if not abs(value) <= LARGEST:
@@ -31,25 +58,21 @@ def number(text: str, *, decimal_comma: bool = False) -> float:
     return value
 
 
-def count(text: str) -> int:
-    """A whole number from 0, such as a frame's."""
-    if grouped := _GROUPED.fullmatch(text):
-        digits = text.replace(grouped[1], "")
-        if re.fullmatch(r"\d+[.,]000", text):
-            raise EdgeError(f"{quoted(text)} is ambiguous; write {digits} or {text[:-4]}")
-        if grouped[1] != ".":
-            text = digits
-    value = number(text)
+def count(text: str, decimal: str = "") -> int:
+    """A whole number from 0, such as a frame's. So 1,234 is no fraction, though 1,000 may be."""
+    if re.fullmatch(r"[1-9]\d{0,2},(?!000)\d{3}", text) and decimal != ",":
+        decimal = "."
+    value = number(text, decimal or "?")
     if value < 0 or not value.is_integer():
         raise EdgeError(f"{quoted(text)} is not a whole number from 0")
     return int(value)
 
 
-def seconds(text: str, *, decimal_comma: bool = False) -> float:
+def seconds(text: str, decimal: str = "") -> float:
     """From 75.5, 75.5s, 1:15.5 or 0:01:15.5."""
     if clock := _CLOCK.fullmatch(text):
         return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
-    if ":" in text or (value := number(text.removesuffix("s"), decimal_comma=decimal_comma)) < 0:
+    if ":" in text or (value := number(text.removesuffix("s").strip(), decimal)) < 0:
         raise EdgeError(f"{quoted(text)} is not a time such as 75.5, 1:15.5 or 0:01:15.5")
     return value
 

@@ -22,6 +22,8 @@ HEADER_WITHIN_LINES = 200
 DELIMITERS = ",;\t|"
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@]")
+# How R, pandas and databases write an empty cell.
+_MISSING = {"NA", "NaN", "nan", "NULL", "N/A", "n/a", "#N/A"}
 _SYNONYMS = {"width": "w", "height": "h"}
 
 
@@ -30,24 +32,26 @@ class Row:
     cells: dict[str, str]
     """By column name, in lower case with underscores."""
     place: str
-    decimal_comma: bool = False
+    decimal: str = ""
 
     def text(self, column: str) -> str:
-        return self.cells.get(column, "")
+        text = self.cells.get(column, "")
+        return "" if text in _MISSING else text
 
     def number(self, column: str) -> float:
-        return self._parse(column, cells.number, decimal_comma=self.decimal_comma)
+        return self._parse(column, cells.number)
 
     def count(self, column: str) -> int:
         return self._parse(column, cells.count)
 
     def seconds(self, column: str) -> float:
-        return self._parse(column, cells.seconds, decimal_comma=self.decimal_comma)
+        return self._parse(column, cells.seconds)
 
     def track(self) -> str:
         """A spreadsheet or pandas may have turned the id 3 into 3.0."""
-        whole = re.fullmatch(r"(\d+)[.,]0+", self.text("track"))
-        return whole[1] if whole else self.text("track")
+        if whole := re.fullmatch(r"(\d+)[.,]0+", self.text("track")):
+            return whole[1]
+        return self.text("track") and self._parse("track", lambda text, _: cells.name(text))
 
     def named_box(self) -> tuple[str, Box]:
         box = Box(*map(self.number, "xywh"))
@@ -57,9 +61,9 @@ class Row:
             raise EdgeError("w and h must be above 0")
         return self.track(), box
 
-    def _parse(self, column: str, parse: Callable[..., Value], **options: bool) -> Value:
+    def _parse(self, column: str, parse: Callable[[str, str], Value]) -> Value:
         try:
-            return parse(self.text(column), **options)
+            return parse(self.text(column), self.decimal)
         except EdgeError as error:
             raise EdgeError(f"{column} {error}") from None
 
@@ -81,7 +85,7 @@ def read_rows(path: Path, problems: Problems, *layouts: Sequence[str]) -> Iterat
     lines = io.StringIO(read_text(path))
     above, delimiter, header = _find_header(path, lines, layouts)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = above + 1
+    line, decimal = above + 1, cells.decimal_mark(lines.getvalue(), delimiter)
     try:
         for record in reader:
             place, line = f"{path}, line {line}", above + reader.line_num + 1
@@ -91,7 +95,7 @@ def read_rows(path: Path, problems: Problems, *layouts: Sequence[str]) -> Iterat
             if any(values[len(header) :]):
                 problems.add(place, f"has {len(values)} cells, but the header has {len(header)}")
             else:
-                yield Row(dict(zip(header, values, strict=False)), place, delimiter == ";")
+                yield Row(dict(zip(header, values, strict=False)), place, decimal)
     except csv.Error as error:
         problems.add(f"{path}, line {line}", f"cannot be read as CSV ({error})")
 
@@ -147,9 +151,11 @@ def _column(name: str) -> str:
 
 
 def _is_filler(values: list[str], header: list[str]) -> bool:
-    """An empty row, a comment, or the header again where two files were joined."""
+    """An empty row, a comment, a total, or the header again where two files were joined."""
     if not any(values[1:]):
-        return not any(values) or values[0].startswith("# ")
+        return not any(values) or values[0].startswith(("# ", "```"))
+    if values[0] in ("Total", "TOTAL") and header[0] != "label":
+        return True
     return _column(values[0]) == header[0] and list(map(_column, values)) == header
 
 

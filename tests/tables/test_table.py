@@ -44,8 +44,10 @@ def test_a_file_reads_the_same_however_it_was_saved(file, text):
         ("track,x,y,w,h\ntür,1,2,3,4".encode("cp1252"), "line 2: is not UTF-8"),
         ("track,x,y,w,h\ntop,.1,.2,.3,.4", "not fractions"),
         ("track,x,y,w,h\ntop,1,2,0,4", "above 0"),
-        ("track,x,y,w,h\ntop,nan,2,3,4", "x 'nan' is not a number"),
-        ('track,x,y,w,h\ntop,"1,250",2,3,4', "ambiguous; write 1250 or 1.250"),
+        ("track,x,y,w,h\ntop,NA,2,3,4", "x is empty"),
+        ('track,x,y,w,h\ntop,"1,250",2,3,4', "ambiguous; write 1250 or 1,2500"),
+        ("track;x;y;w;h\ntop;1.250;2;3;4", "ambiguous"),
+        ("track,x,y,w,h\n\x1b[1mtop,1,2,3,4", "must be plain text"),
         ("track,x,y,w,h\ntop,1,2,3,4\ntop,1,2,3,5", "line 3: .* another box"),
         ("track,x,y,w,h\n" + "top,x,2,3,4\n" * 60, "and 10 more$"),
     ],
@@ -53,6 +55,14 @@ def test_a_file_reads_the_same_however_it_was_saved(file, text):
 def test_a_faulty_file_is_refused_with_the_cause(file, content, cause):
     with pytest.raises(EdgeError, match=cause):
         read_regions(file(content))
+
+
+@pytest.mark.parametrize(
+    ("row", "x"),
+    [("1.250;2,5", 1250), ("1,250;2,5", 1.25), ("1.250;2.5", 1.25), ("1,250;2.5", 1250)],
+)
+def test_other_numbers_tell_a_decimal_mark_from_one_for_thousands(file, row, x):
+    assert read_regions(file(f"track;x;y;w;h\ntop;{row};3;4")).shared["top"].x == x
 
 
 @pytest.mark.parametrize("text", ["1234", "1234.0", "1,234", "1 234", "1.234e3"])

@@ -7,9 +7,9 @@ from msgspec import Meta
 
 from edge.geometry import Box
 from edge.settings.site import Polygon
-from edge.training.labels.examples import LONGEST_LABEL
+from edge.tables.cells import LONGEST_NAME
 
-Name = Annotated[str, Meta(pattern=r"\S", max_length=LONGEST_LABEL)]
+Name = Annotated[str, Meta(pattern=r"\S", max_length=LONGEST_NAME)]
 FrameNumber = Annotated[int, Meta(ge=0)]
 
 

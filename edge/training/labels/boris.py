@@ -33,7 +33,9 @@ def marks(path: Path, rows: list[Row], videos: Videos, problems: Problems) -> It
     for observation in observations.values():
         with problems.at(observation[0].place):
             first = observation[0]
-            offset = number(first.text("time_offset_s") or (above[1] if above else "0"))
+            offset = number(
+                first.text("time_offset_s") or (above[1] if above else "0"), first.decimal
+            )
             playlist = _playlist(observation, offset, videos)
             yield from (Mark(first.place, video) for video in playlist)
             for mark in _events(observation, videos, problems):

@@ -9,13 +9,12 @@ from unicodedata import normalize
 
 from edge.errors import EdgeError
 from edge.tables.boxes import Boxes
-from edge.tables.cells import quoted
+from edge.tables.cells import name
 from edge.tables.problems import Problems
-from edge.training.labels.videos import Videos
+from edge.training.labels.videos import Videos, folded
 from edge.video.index import FrameIndex
 
 IGNORE = "ignore"
-LONGEST_LABEL = 100
 VIDEO_END = math.inf
 # An end typed from a player's display may lie this far past the last frame.
 OVERRUN_SECONDS = 1.0
@@ -86,11 +85,7 @@ def assemble(marks: Iterable[Mark], videos: Videos, problems: Problems) -> Label
 
 
 def to_example(mark: Mark, index: FrameIndex) -> Example:
-    label = " ".join(normalize("NFC", mark.label).split())
-    if not 0 < len(label) <= LONGEST_LABEL or "\0" in label:
-        raise EdgeError(
-            f"the label {quoted(label)} must be 1 to {LONGEST_LABEL} characters of text"
-        )
+    label = name(" ".join(normalize("NFC", mark.label).split()))
     first, last = _frames(mark, index)
     return Example(mark.video, label, first, last, mark.track, mark.point, mark.subject, mark.place)
 
@@ -115,9 +110,9 @@ def _tidied(examples: list[Example]) -> list[Example]:
     """`Open` and `open` are one label, spelt the commoner way, and a repeated row counts once."""
     spellings: dict[str, str] = {}
     for label, _ in Counter(example.label for example in examples).most_common():
-        spellings.setdefault(label.casefold(), label)
+        spellings.setdefault(folded(label), label)
     distinct: dict[Example, Example] = {}
     for example in examples:
-        respelt = example._replace(label=spellings[example.label.casefold()])
+        respelt = example._replace(label=spellings[folded(example.label)])
         distinct.setdefault(respelt._replace(place=""), respelt)
     return list(distinct.values())

@@ -1,9 +1,13 @@
 """Our own CSV."""
 
+import logging
+
 from edge.errors import EdgeError
 from edge.tables.table import Row
 from edge.training.labels.examples import Mark
 from edge.training.labels.videos import Videos
+
+log = logging.getLogger(__name__)
 
 FILE_NAME = "labels.csv"
 LAYOUTS = [
@@ -18,9 +22,11 @@ LAYOUTS = [
 def mark(row: Row, videos: Videos) -> Mark:
     video, label = videos.find(row.text("video")), row.text("label")
     named = Mark(row.place, video, subject=row.text("subject") or None)
-    if not label:
-        return named
     spans = [(start, end) for _, _, start, end in LAYOUTS if row.text(start) or row.text(end)]
+    if not label:
+        if spans and row.text(spans[0][0]) not in ("0", "-1"):
+            log.warning("%s: has a start and end but no label, so it marks no event", row.place)
+        return named
     if not spans:
         raise EdgeError("has a label, but no start and end")
     in_seconds = spans[0][0] != "start_frame"

@@ -66,21 +66,21 @@ class Videos:
     def _by_name(self) -> dict[str, list[Path]]:
         by_name: dict[str, list[Path]] = {}
         for video in self._nearby:
-            by_name.setdefault(_folded(video.name), []).append(video)
+            by_name.setdefault(folded(video.name), []).append(video)
         return by_name
 
     def _moved(self, name: str, path: Path) -> Path | None:
         """The file was named on another machine, or by a tool that drops its folder."""
-        file_name, written = _folded(path.name), PureWindowsPath(name)
+        file_name, written = folded(path.name), PureWindowsPath(name)
         videos = self._by_name.get(file_name) or self._by_name.get(
             _UPLOAD_PREFIX.sub("", file_name), []
         )
         if len(written.parts) > 1 and not written.root:
             # day1/a.mp4 must never be taken for day2/a.mp4.
-            videos = [video for video in videos if _folded(video) == _folded(path)]
+            videos = [video for video in videos if folded(video) == folded(path)]
         return videos[0] if len(videos) == 1 else None
 
 
-def _folded(name: str | Path) -> str:
-    """As Windows and macOS compare names."""
-    return normalize("NFC", str(name)).casefold()
+def folded(name: str | Path) -> str:
+    """The same for names that differ only in letter case or in how a letter is encoded."""
+    return normalize("NFKC", str(name)).casefold()
