@@ -15,7 +15,6 @@ from edge.kernels import kernel, step
 
 Floats = NDArray[np.float32]
 
-BLACK = 16.0
 BANDS = 6
 LEVELS = 8
 COLOURS = LEVELS**3
@@ -24,10 +23,6 @@ LUMA_LEVEL = np.digitize(np.arange(256), [36, 50, 68, 90, 116, 146, 184]).astype
 CHROMA_LEVEL = np.digitize(np.arange(256) - 128, [-28, -14, -5, 4, 11, 20, 34]).astype(np.uint8)
 # Bounds the work for a box of any size.
 MOST_CELLS = 1500
-# A change is sharp if, within two pixels, it falls off by this many levels and this share of its peak.
-SHARP_LEVELS = 10
-SHARP_FALL = 0.45
-SHARP_CELLS = 0.02
 
 
 def stride_for(box: Box) -> int:
@@ -48,14 +43,6 @@ def learn(look: Floats, picture: Picture, mask: Image, box: Box, weight: float) 
 def likeness(one: Floats, other: Floats) -> float:
     """The Bhattacharyya coefficient: 1 for the same colours, 0 for none in common."""
     return float(np.sqrt(one[BANDS] * other[BANDS]).sum())
-
-
-def has_changed(luma: Image, earlier: Image, mask: Image, box: Box) -> bool:
-    """Whether something in focus has moved under the mask in the box.
-
-    A ghost does not change; light, a cloud's shadow and an insect at the lens change softly.
-    """
-    return bool(_sharp_share(luma, earlier, mask, box.rounded(), stride_for(box)) > SHARP_CELLS)
 
 
 @step
@@ -93,44 +80,3 @@ def _learn(
                     colour = colour_at(luma, u, v, x, y)
                     look[band, colour] += share
                     look[BANDS, colour] += share / BANDS
-
-
-@step
-def _change(luma: Image, earlier: Image, gain: float, x: int, y: int) -> float:
-    x, y = min(max(x, 0), luma.shape[1] - 1), min(max(y, 0), luma.shape[0] - 1)
-    return (luma[y, x] - BLACK) - gain * (earlier[y, x] - BLACK)
-
-
-@step
-def _gain(luma: Image, earlier: Image) -> float:
-    now = before = 1.0
-    stride = max(1, min(luma.shape) // 16)
-    for y in range(0, luma.shape[0], stride):
-        for x in range(0, luma.shape[1], stride):
-            now += abs(luma[y, x] - BLACK)
-            before += abs(earlier[y, x] - BLACK)
-    return now / before
-
-
-@kernel
-def _sharp_share(luma: Image, earlier: Image, mask: Image, box: tuple, stride: int) -> float:
-    left, top, w, h = box
-    gain, peak, cells, sharp = _gain(luma, earlier), 0.0, 0, 0
-    for y in range(top, top + h, stride):
-        for x in range(left, left + w, stride):
-            if mask[y, x]:
-                cells += 1
-                peak = max(peak, abs(_change(luma, earlier, gain, x, y)))
-    steep = max(SHARP_LEVELS, SHARP_FALL * peak)
-    for y in range(top, top + h, stride):
-        for x in range(left, left + w, stride):
-            if mask[y, x]:
-                across = _change(luma, earlier, gain, x + 1, y) - _change(
-                    luma, earlier, gain, x - 1, y
-                )
-                down = _change(luma, earlier, gain, x, y + 1) - _change(
-                    luma, earlier, gain, x, y - 1
-                )
-                sharp += across**2 + down**2 > steep**2
-    # Edges are lines: their share of a body falls as it grows.
-    return sharp * stride / 2 / max(cells, 1)

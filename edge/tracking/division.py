@@ -7,40 +7,29 @@ from edge.geometry import Box
 from edge.kernels import kernel, step
 from edge.tracking.appearance import BANDS, Floats, colour_at, stride_for
 from edge.tracking.blobs import Blob
-from edge.tracking.subject import Subject
+from edge.tracking.subject import Sighting, Subject
 
 # The probability of a colour never seen on a subject.
-UNSEEN_COLOUR = 0.002
+UNSEEN_COLOUR = 0.001
 # The weight of the colours of the other bands: limbs swing, and people bend.
-ANY_BAND = 0.2
-# A subject is this much less likely to cover the sides of its box than the middle.
-SIDE_PENALTY = 2.5
+ANY_BAND = 0.1
+# The odds of covering a pixel fall by 1 + this, from a subject's core to its side.
+SIDE_PENALTY = 1.8
 # Outside the box, the odds halve at this share of its longer side.
 REACH = 0.06
 # Whoever stands lowest in the picture is nearest, and hides the others.
-FRONT_ODDS = 1.5
+FRONT_ODDS = 1.3
 # This share of a part's cells on each side is taken for strays.
 STRAYS = 0.01
 
 
-def divide(blob: Blob, subjects: list[Subject], picture: Picture) -> list[tuple[Box, float]]:
-    """The extent and area of each subject's part."""
+def divide(blob: Blob, subjects: list[Subject], picture: Picture) -> list[Sighting]:
+    """Each subject's part of the blob."""
     x, y, w, h = blob.box.rounded()
     silhouette, stride = blob.silhouette(), stride_for(blob.box)
     rows, columns, count = -(-h // stride), -(-w // stride), len(subjects)
     front = max(subjects, key=lambda subject: subject.box.y + subject.box.h)
-    expected = np.array(
-        [
-            (
-                *s.box,
-                s.area / s.box.area * (FRONT_ODDS if s is front else 1),
-                s.core,
-                min(s.box.w, s.width),
-            )
-            for s in subjects
-        ],
-        np.float32,
-    )
+    expected = np.array([_expectation(each, each is front) for each in subjects], np.float32)
     looks = np.array([subject.look for subject in subjects])
     odds = np.zeros((count, rows + 2, columns + 2), np.float32)
     _weigh(odds, *picture, silhouette, (x, y, stride), expected, looks)
@@ -48,24 +37,32 @@ def divide(blob: Blob, subjects: list[Subject], picture: Picture) -> list[tuple[
     parts = np.zeros((count, 6), np.float32)
     _award(odds, silhouette, stride, profiles, parts)
     return [
-        (Box(x + left, y + top, min(right, w) - left, min(bottom, h) - top), area, x + middle)
-        for left, top, right, bottom, area, middle in parts.tolist()
+        Sighting(
+            Box(x + x0, y + y0, min(x1, w) - x0, min(y1, h) - y0), area, blob.box, x + centroid
+        )
+        for x0, y0, x1, y1, area, centroid in parts.tolist()
     ]
 
 
+def _expectation(subject: Subject, in_front: bool) -> tuple[float, ...]:
+    x, y, w, h = subject.box
+    density = subject.area / (w * h) * (FRONT_ODDS if in_front else 1)
+    # By its own core and width, or two boxes that both cover the blob could never come apart.
+    core, half_width = x + subject.core * w, min(w, subject.width) / 2
+    return x, y, w, h, density, core, 1 / half_width, 1 / (REACH * max(w, h))
+
+
 @step
-def _odds(expected: Floats, looks: Floats, k: int, x: int, y: int, colour: int) -> float:
-    """How likely subject `k` is to show this colour at this pixel, up to a factor."""
-    top, w, h, density = expected[k, 1], expected[k, 2], expected[k, 3], expected[k, 4]
-    off_centre = abs(x - expected[k, 0] - w / 2)
-    beside, beyond = max(off_centre - w / 2, 0), max(abs(y - top - h / 2) - h / 2, 0)
-    outside = (beside**2 + beyond**2) / (REACH * max(w, h)) ** 2
+def _odds(expected: Floats, look: Floats, x: int, y: int, colour: int) -> float:
+    """How likely a subject is to show this colour at this pixel, up to a factor."""
+    left, top, w, h = expected[0], expected[1], expected[2], expected[3]
+    density, core, per_half_width, per_reach = expected[4], expected[5], expected[6], expected[7]
+    beside, beyond = max(left - x, x - left - w, 0), max(top - y, y - top - h, 0)
+    outside = (beside**2 + beyond**2) * per_reach**2
+    off_core = SIDE_PENALTY * ((x - core) * per_half_width) ** 2
     band = min(max(int((y - top) * BANDS / h), 0), BANDS - 1)
-    fit = (1 - ANY_BAND) * looks[k, band, colour] + ANY_BAND * looks[k, BANDS, colour]
-    remoteness = (
-        1 + SIDE_PENALTY * (2 * (x - expected[k, 0] - expected[k, 5] * w) / expected[k, 6]) ** 2
-    ) * (1 + outside)
-    return density * (fit + UNSEEN_COLOUR) / remoteness
+    fit = (1 - ANY_BAND) * look[band, colour] + ANY_BAND * look[BANDS, colour]
+    return density * (fit + UNSEEN_COLOUR) / ((1 + off_core) * (1 + outside))
 
 
 @kernel
@@ -87,7 +84,7 @@ def _weigh(
                 x, y = left + column * stride, top + row * stride
                 colour, total = colour_at(luma, u, v, x, y), 0.0
                 for k in range(len(odds)):
-                    odds[k, row + 1, column + 1] = _odds(expected, looks, k, x, y, colour)
+                    odds[k, row + 1, column + 1] = _odds(expected[k], looks[k], x, y, colour)
                     total += odds[k, row + 1, column + 1]
                 for k in range(len(odds)):
                     odds[k, row + 1, column + 1] /= total
@@ -120,7 +117,7 @@ def _extent(counts: Floats, strays: float) -> tuple[int, int]:
 
 @kernel
 def _award(odds: Floats, silhouette: Image, stride: int, profiles: Floats, parts: Floats) -> None:
-    """Give each cell to one subject. A part is its left, top, right, bottom and area."""
+    """Give each cell to one subject. A part is its left, top, right, bottom, area and mean x."""
     for row in range(odds.shape[1] - 2):
         for column in range(odds.shape[2] - 2):
             if silhouette[row * stride, column * stride]:

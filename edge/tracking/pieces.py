@@ -24,17 +24,17 @@ DENSE = 0.3
 SLACK = 1.15
 # Two upright pieces side by side for this long are two people.
 PARTING_SECONDS = 0.2
+# When a piece of this share of its size leaves, a subject was a group, and forgets its size.
+COMPARABLE = 0.4
+# Beside a subject so much larger, a small one cannot be made out, and counts as hidden.
 TINY = 0.15
 
 
 class Piece(NamedTuple):
     """A blob, or one subject's part of it."""
 
-    box: Box
-    area: float
+    seen: Sighting
     blob: Blob
-    shared: bool = False
-    middle: float | None = None
 
 
 class Stray(NamedTuple):
@@ -66,9 +66,7 @@ def allot(
     sightings = {}
     for subject, own in pieces.items():
         if len(own) == 1:
-            subject.parted_seconds = 0
-            box, area, blob, shared, middle = own[0]
-            sightings[subject] = Sighting(box, area, blob.box if shared else None, middle)
+            subject.parted_seconds, sightings[subject] = 0, own[0].seen
         else:
             sightings[subject] = _assemble(subject, own, strays, elapsed)
     return sightings, strays
@@ -80,62 +78,70 @@ def _grown(box: Box) -> Box:
     return Box(x - margin, y - margin, w + 2 * margin, h + 2 * margin)
 
 
+def _whole(blob: Blob) -> Piece:
+    return Piece(Sighting(blob.box, blob.area), blob)
+
+
 def _share(blob: Blob, claimants: list[Subject], picture: Picture) -> list[tuple[Subject, Piece]]:
     if len(claimants) > 1:
         claimants = _rightful(claimants, blob)
     if len(claimants) == 1 and claimants[0].confirmed:
-        return [(claimants[0], Piece(half.box, half.area, half)) for half in part_people(blob)]
+        return [(claimants[0], _whole(half)) for half in part_people(blob)]
     while len(claimants) > 1:
-        parts = zip(claimants, divide(blob, claimants, picture), strict=True)
         shares = [
-            (subject, Piece(box, area, blob, True, middle))
-            for subject, (box, area, middle) in parts
-            if area > CRUMB * min(subject.area, blob.area)
+            (subject, Piece(part, blob))
+            for subject, part in zip(claimants, divide(blob, claimants, picture), strict=True)
+            if part.area > CRUMB * min(subject.area, blob.area)
         ]
         if len(shares) == len(claimants):
             return shares
         claimants = [subject for subject, _ in shares]
-    return [(subject, Piece(blob.box, blob.area, blob)) for subject in claimants]
+    return [(subject, _whole(blob)) for subject in claimants]
 
 
 def _rightful(claimants: list[Subject], blob: Blob) -> list[Subject]:
-    """Leaves out young subjects, which mostly prove to be fragments of another."""
+    """Leaves out the young and the tiny, which mostly prove to be fragments of another."""
     largest = max(claimants, key=lambda subject: subject.area)
     least = TINY * min(largest.area, blob.area)
-    return [
-        s
-        for s in claimants
-        if ((s.confirmed or s.companion) and s.area > least)
-        or (not s.confirmed and s.seen - s.born > CLUTTER_SECONDS)
-    ] or [largest]
+    rightful = [
+        subject
+        for subject in claimants
+        if ((subject.confirmed or subject.companion) and subject.area > least)
+        or (not subject.confirmed and subject.seen - subject.born > CLUTTER_SECONDS)
+    ]
+    return rightful or [largest]
 
 
 def _assemble(
     subject: Subject, pieces: list[Piece], strays: list[Stray], elapsed: float
 ) -> Sighting:
     """Join the pieces that make one body, and add the others to `strays`."""
-    pieces.sort(key=lambda p: p.area * p.box.shared_area(subject.box) / p.box.area, reverse=True)
-    main = pieces[0]
-    kept, body, any_abreast, parted = [main], main.box, False, False
-    for piece in pieces[1:]:
-        abreast = _abreast(body, piece.box)
+
+    def expected_area(piece: Piece) -> float:
+        return piece.seen.area * piece.seen.box.shared_area(subject.box) / piece.seen.box.area
+
+    (main, _), *others = sorted(pieces, key=expected_area, reverse=True)
+    body, any_abreast, parted = main, False, False
+    for seen, blob in others:
+        abreast = _abreast(body.box, seen.box)
         any_abreast |= abreast
-        if _belongs(piece, body, subject) and not (
-            abreast and subject.parted_seconds >= PARTING_SECONDS
-        ):
-            kept.append(piece)
-            body = enclose([body, piece.box])
-        elif not piece.shared:
-            strays.append(Stray(piece.blob, abreast and subject.confirmed))
-            beside = not piece.box.x < body.centre[0] < piece.box.x + piece.box.w
-            parted |= beside and piece.area > 0.4 * main.area
+        parting = abreast and subject.parted_seconds >= PARTING_SECONDS
+        if not parting and _belongs(seen, body.box, subject):
+            body = _joined(body, seen)
+        elif not seen.group:
+            strays.append(Stray(blob, abreast and subject.confirmed))
+            beside = not seen.box.x < body.box.centre[0] < seen.box.x + seen.box.w
+            parted |= beside and seen.area > COMPARABLE * main.area
     subject.parted_seconds = subject.parted_seconds + elapsed if any_abreast else 0
-    area = sum(piece.area for piece in kept)
-    if any(piece.shared for piece in kept):
-        return Sighting(body, area, enclose(piece.blob.box for piece in kept))
-    if parted:
-        subject.become(body, area)
-    return Sighting(body, area, None)
+    if parted and not body.group:
+        subject.become(body.box, body.area)
+    return body
+
+
+def _joined(one: Sighting, other: Sighting) -> Sighting:
+    shared = one.group or other.group
+    group = enclose([one.group or one.box, other.group or other.box]) if shared else None
+    return Sighting(enclose([one.box, other.box]), one.area + other.area, group)
 
 
 def _abreast(one: Box, other: Box) -> bool:
@@ -145,11 +151,11 @@ def _abreast(one: Box, other: Box) -> bool:
     return apart and all(0.25 * both.h < b.w < b.h and b.h > 0.55 * both.h for b in (one, other))
 
 
-def _belongs(piece: Piece, body: Box, subject: Subject) -> bool:
+def _belongs(piece: Sighting, body: Box, subject: Subject) -> bool:
     both = enclose([body, piece.box])
     gap_x, gap_y = both.w - body.w - piece.box.w, both.h - body.h - piece.box.h
     fits = both.w < SLACK * subject.width + 2 and both.h < SLACK * subject.height + 2
     stacked = gap_x < 0
     near = max(gap_x, gap_y) <= NEAR * max(subject.width, subject.height) or (fits and stacked)
     dense = piece.area >= DENSE * (both.w - body.w) * both.h * (0.5 if stacked else 1)
-    return near and dense and (fits or not piece.shared)
+    return near and dense and (fits or not piece.group)

@@ -7,22 +7,22 @@ from edge.frames import Frame, Image
 from edge.geometry import Box, Size, Track, enclose
 from edge.settings.tracker import TrackerSettings
 from edge.tracking import appearance
-from edge.tracking.blobs import Blob, find_blobs
+from edge.tracking.blobs import find_blobs
 from edge.tracking.pieces import Stray, allot
 from edge.tracking.subject import Sighting, Subject, weight_of
 
 # A blob down to this share of the smallest object may still be a fragment of one.
 FRAGMENT = 0.25
 # With less than this share of its area in view, a subject is hidden.
-GLIMPSE = 0.2
+GLIMPSE = 0.25
 # An unconfirmed subject is given up after this long unseen.
 BLINK_SECONDS = 0.15
 # The look is studied this often, and reaches this far back.
 STUDY_SECONDS = 0.13
 LOOK_SECONDS = 1.5
+# A missing subject is known again in a blob with this likeness.
 ALIKE = 0.6
-STEPS = 2
-# What moves along inside the box of a much larger subject for this long is a part of it.
+# What is carried for this long has become a part of its carrier.
 CARRIED_SECONDS = 1.5
 
 
@@ -55,9 +55,8 @@ class Tracker:
             if stray.blob.area >= min_area:
                 self._admit(stray, sightings, mask, frame)
         for subject in self._subjects.copy():
-            sighting = sightings.get(subject)
-            if sighting and sighting.area > GLIMPSE * subject.area * subject.confirmed:
-                self._follow(subject, sighting, mask, frame, elapsed)
+            if _is_in_view(subject, sightings):
+                self._follow(subject, sightings[subject], mask, frame, elapsed)
             elif subject.born != frame.time:
                 subject.coast(elapsed)
         return self._report(frame.picture.size)
@@ -66,66 +65,50 @@ class Tracker:
         self, stray: Stray, sightings: dict[Subject, Sighting], mask: Image, frame: Frame
     ) -> None:
         """Give the blob to a missing subject that it resembles, or else to a new one."""
-        box, area, _ = stray.blob
-        look = appearance.look_of(frame.picture, mask, box)
+        seen = Sighting(stray.blob.box, stray.blob.area)
+        look = appearance.look_of(frame.picture, mask, seen.box)
         matches = {
             subject: match
             for subject in self._subjects
             if subject.born != frame.time
-            and (subject not in sightings or sightings[subject].area < 0.3 * subject.area)
-            and (match := _resemblance(subject, stray.blob, look, frame.time))
+            and not _is_in_view(subject, sightings)
+            and (match := _resemblance(subject, seen, look, frame.time))
         }
         if matches:
-            sightings[max(matches, key=matches.__getitem__)] = Sighting(box, area, None)
+            sightings[max(matches, key=matches.__getitem__)] = seen
         elif len(self._subjects) < self.settings.max_tracks:
-            self._subjects.append(Subject(str(next(self._ids)), box, area, look, frame))
-            self._subjects[-1].companion = stray.companion
+            subject = Subject(str(next(self._ids)), seen, look, frame)
+            subject.companion = stray.companion
+            self._subjects.append(subject)
 
     def _follow(
         self, subject: Subject, sighting: Sighting, mask: Image, frame: Frame, elapsed: float
     ) -> None:
-        now, picture = frame.time, frame.picture
-        subject.correct(sighting, picture.size, now, elapsed)
-        if sighting.group:
-            subject.carried_seconds += elapsed * self._is_carried(subject)
-            if not (subject.confirmed or subject.companion):
-                subject.stay()
-                return
-        else:
+        subject.correct(sighting, frame, elapsed)
+        if not sighting.group:
             subject.carried_seconds = 0
-            if (since := now - subject.studied) >= STUDY_SECONDS:
-                weight = max(weight_of(since, LOOK_SECONDS), since / (now - subject.born + since))
-                appearance.learn(subject.look, picture, mask, sighting.box, weight)
-                subject.studied = now
-        if subject.has_stirred():
-            if appearance.has_changed(picture.y, subject.rest_luma, mask, sighting.box):
-                subject.moved, subject.steps = now, subject.steps + 1
-            else:
-                subject.steps = 0
-            subject.rest, subject.rest_luma = subject.box, picture.y
+            _study(subject, sighting.box, mask, frame)
+        elif subject.confirmed or subject.companion:
+            subject.carried_seconds += elapsed * any(map(subject.is_carried_by, self._subjects))
+        else:
+            # Clutter must not be confirmed, or dragged along, by someone who passes it.
+            subject.movement.start_from(subject.box)
+            subject.speed = (0.0, 0.0)
+            return
+        subject.movement.watch(subject.box, sighting.box, mask, frame)
         if (
             not subject.confirmed
-            and subject.steps >= STEPS
-            and now - subject.born >= self.settings.confirm_seconds
-            and subject.has_travelled()
+            and frame.time - subject.born >= self.settings.confirm_seconds
+            and subject.movement.has_travelled(subject.area)
         ):
             self._confirm(subject)
 
     def _confirm(self, subject: Subject) -> None:
-        for other in self._subjects:
-            if other is not subject and subject.is_part_of(other):
-                other.become(enclose([other.box, subject.box]), other.area + subject.area)
-                self._subjects.remove(subject)
-                return
-        subject.confirmed, subject.moved = True, self._time
-
-    def _is_carried(self, subject: Subject) -> bool:
-        return any(
-            subject.area < 0.6 * other.area
-            and self._time - other.moved < 0.5
-            and other.box.shared_area(subject.box) > 0.8 * subject.box.area
-            for other in self._subjects
-        )
+        if other := next(filter(subject.is_half_of, self._subjects), None):
+            other.become(enclose([other.box, subject.box]), other.area + subject.area)
+            self._subjects.remove(subject)
+        else:
+            subject.confirmed, subject.movement.last = True, self._time
 
     def _report(self, view: Size) -> list[Track]:
         """End the subjects that are gone, and give the rest."""
@@ -139,15 +122,29 @@ class Tracker:
                 continue
             self._subjects.append(subject)
             tracks.append(Track(subject.id, box, "object", seen, subject.confirmed))
-            if subject.confirmed and now - subject.moved < settings.hold_seconds:
+            if subject.confirmed and now - subject.movement.last < settings.hold_seconds:
                 self.held.append(box)
-            if subject.confirmed and subject.moved == now:
+            if subject.confirmed and subject.movement.last == now:
                 self.moving.append(box)
         return tracks
 
 
-def _resemblance(subject: Subject, blob: Blob, look: appearance.Floats, now: float) -> float:
+def _is_in_view(subject: Subject, sightings: dict[Subject, Sighting]) -> bool:
+    least = GLIMPSE * subject.area if subject.confirmed else 0
+    return subject in sightings and sightings[subject].area > least
+
+
+def _study(subject: Subject, box: Box, mask: Image, frame: Frame) -> None:
+    if (since := frame.time - subject.studied) >= STUDY_SECONDS:
+        # A young subject's look is the plain mean of its life so far.
+        weight = max(weight_of(since, LOOK_SECONDS), since / (frame.time - subject.born + since))
+        appearance.learn(subject.look, frame.picture, mask, box, weight)
+        subject.studied = frame.time
+
+
+def _resemblance(subject: Subject, blob: Sighting, look: appearance.Floats, now: float) -> float:
     """How well a blob away from the predicted box would do as the subject; 0 if it would not."""
+    # Half its size, and its size again for each second that it has been missing.
     reach = max(subject.box.w, subject.box.h) * (0.5 + now - subject.seen)
     distance = math.dist(subject.box.centre, blob.box.centre) / reach
     if distance >= 1 or not 0.3 < blob.area / subject.area < 3:

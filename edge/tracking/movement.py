@@ -1,0 +1,97 @@
+"""Telling a subject's movement from a box that only flickers, fades or spreads.
+
+A step is a shift of the box under which something in focus has changed. A ghost's box shifts as it
+fades, but its picture does not change; light, a cloud's shadow and an insect at the lens change it
+softly. Steps are counted by distance, not time, so that slow movement counts as much as fast.
+"""
+
+import math
+
+from edge.frames import Frame, Image
+from edge.geometry import Box
+from edge.kernels import kernel, step
+from edge.tracking.appearance import stride_for
+
+# In shares of the subject's size: the shift of a side that is a step, and of the centre, travel.
+STEP = 0.15
+TRAVEL = 0.4
+STEPS_TO_TRAVEL = 2
+# A change is sharp if in two pixels it falls by this many levels and this share of its peak.
+SHARP_LEVELS = 10
+SHARP_FALL = 0.45
+SHARP_CELLS = 0.02
+BLACK = 16.0
+
+
+class Movement:
+    def __init__(self, box: Box, frame: Frame) -> None:
+        self.last = frame.time
+        """The time of the last step."""
+        self._origin = self._rest = box
+        self._rest_luma = frame.picture.y
+        self._steps = 0
+
+    def watch(self, box: Box, seen: Box, mask: Image, frame: Frame) -> None:
+        """`seen` is the part of the box that the mask shows."""
+        (x, y, w, h), (x0, y0, w0, h0) = box, self._rest
+        shift = max(abs(x - x0), abs(y - y0), abs(x + w - x0 - w0), abs(y + h - y0 - h0))
+        if shift <= 2 or shift <= STEP * math.sqrt(w * h):
+            return
+        luma = frame.picture.y
+        sharp = _sharp_share(luma, self._rest_luma, mask, seen.rounded(), stride_for(seen))
+        if sharp > SHARP_CELLS:
+            self.last, self._steps = frame.time, self._steps + 1
+        else:
+            self._steps = 0
+        self._rest, self._rest_luma = box, luma
+
+    def has_travelled(self, area: float) -> bool:
+        distance = math.dist(self._rest.centre, self._origin.centre)
+        return self._steps >= STEPS_TO_TRAVEL and distance > TRAVEL * math.sqrt(area)
+
+    def start_from(self, box: Box) -> None:
+        self._origin, self._steps = box, 0
+
+
+@step
+def _gain(luma: Image, earlier: Image) -> float:
+    """How much brighter the whole picture has become."""
+    now = before = 1.0
+    stride = max(1, min(luma.shape) // 16)
+    for y in range(0, luma.shape[0], stride):
+        for x in range(0, luma.shape[1], stride):
+            now += abs(luma[y, x] - BLACK)
+            before += abs(earlier[y, x] - BLACK)
+    return now / before
+
+
+@step
+def _change(luma: Image, earlier: Image, gain: float, x: int, y: int) -> float:
+    return luma[y, x] - BLACK - gain * (earlier[y, x] - BLACK)
+
+
+@step
+def _fall_squared(luma: Image, earlier: Image, gain: float, x: int, y: int) -> float:
+    left, right = max(x - 1, 0), min(x + 1, luma.shape[1] - 1)
+    above, below = max(y - 1, 0), min(y + 1, luma.shape[0] - 1)
+    across = _change(luma, earlier, gain, right, y) - _change(luma, earlier, gain, left, y)
+    down = _change(luma, earlier, gain, x, below) - _change(luma, earlier, gain, x, above)
+    return across * across + down * down
+
+
+@kernel
+def _sharp_share(luma: Image, earlier: Image, mask: Image, box: tuple, stride: int) -> float:
+    left, top, w, h = box
+    gain, peak, cells, sharp = _gain(luma, earlier), 0.0, 0, 0
+    for y in range(top, top + h, stride):
+        for x in range(left, left + w, stride):
+            if mask[y, x]:
+                cells += 1
+                peak = max(peak, abs(_change(luma, earlier, gain, x, y)))
+    steep = max(SHARP_LEVELS, SHARP_FALL * peak)
+    for y in range(top, top + h, stride):
+        for x in range(left, left + w, stride):
+            if mask[y, x] and _fall_squared(luma, earlier, gain, x, y) > steep * steep:
+                sharp += 1
+    # Edges are lines, so their share of a body falls as the body, and with it the stride, grows.
+    return sharp * stride / 2 / max(cells, 1)
