@@ -32,10 +32,11 @@ def _check_labels(bundle: Bundle, site: Site) -> None:
 
 
 def _picture(number: int) -> Picture:
-    """A patterned wall, and after a while something that crosses it."""
+    """A patterned wall, and after a while two things that meet, which takes kernels of its own."""
     bgr = np.full((96, 128, 3), 150, np.uint8)
     bgr[::8] = bgr[:, ::8] = 110
     if number >= 20:
         left = 4 * (number - 20)
         bgr[30:70, left : left + 20] = (30, 40, 200)
+        bgr[34:74, 108 - left : 128 - left] = (200, 60, 20)
     return Picture.from_bgr(bgr)

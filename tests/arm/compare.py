@@ -8,7 +8,6 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-from numba.core.dispatcher import Dispatcher
 
 from edge.bundle import Bundle
 from edge.demo.scene import Scene
@@ -16,6 +15,7 @@ from edge.messages import Event
 from edge.pipeline import Pipeline
 from edge.video.file import VideoFile
 from edge.video.sampling import Sampler
+from tests.kernels import loaded_kernels
 
 BUNDLE = Path(__file__).parents[2] / "models" / "demo.edge"
 # The kernels that visit every pixel of every frame.
@@ -42,14 +42,9 @@ def without_score(message):
 
 def neon_instructions():
     """For each kernel that has run, how many of its instructions work on whole vectors."""
-    modules = [module for name, module in sys.modules.items() if name.startswith("edge.")]
-    kernels = {each for m in modules for each in vars(m).values() if isinstance(each, Dispatcher)}
     return {
-        f"{kernel.__module__.rpartition('.')[2]}.{kernel.__name__}": len(
-            re.findall(r"^\s+\w+\s.*\bv\d+\.(16b|8h|4s|2d)", assembly, re.MULTILINE)
-        )
-        for kernel in kernels
-        if not kernel.targetoptions.get("forceinline")
+        name: len(re.findall(r"^\s+\w+\s.*\bv\d+\.(16b|8h|4s|2d)", assembly, re.MULTILINE))
+        for name, kernel in loaded_kernels().items()
         for assembly in kernel.inspect_asm().values()
     }
 
