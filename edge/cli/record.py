@@ -32,7 +32,7 @@ def record(
     settings = load_config(find_config(config))
     os.umask(0o007)
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     typer.echo(f"Recording {settings.camera.shown}. Ctrl-C stops.", err=True)
     progress = session.record(settings, motion, seconds, stop)

@@ -4,13 +4,11 @@ import queue
 import threading
 from collections.abc import Callable
 
-import av
-
 Job = Callable[[], object]
 
 
 class Worker:
-    """Does jobs in order on one thread. `on_fault` is told why the disk or an encoder failed."""
+    """Does jobs in order on one thread. `on_fault` is told why one failed."""
 
     def __init__(self, name: str, on_fault: Callable[[str], object], *, patient: bool) -> None:
         """A patient worker waits for room rather than refuse a job: a file can wait."""
@@ -23,15 +21,12 @@ class Worker:
     def offer(self, job: Job, most_waiting: int) -> bool:
         """False if the job was refused, because `most_waiting` are ahead of it."""
         with self._progress:
-            while not self._progress.wait_for(
-                lambda: self._jobs.qsize() < most_waiting, 1.0 if self._patient else 0
-            ):
-                if not self._thread.is_alive():
-                    raise RuntimeError(f"the {self._thread.name} thread has died")
-                if not self._patient:
-                    return False
-        self._jobs.put(job)
-        return True
+            room = self._progress.wait_for(
+                lambda: self._jobs.qsize() < most_waiting, None if self._patient else 0
+            )
+        if room:
+            self._jobs.put(job)
+        return room
 
     def close(self, last: Job) -> None:
         self._jobs.put(last)
@@ -42,7 +37,7 @@ class Worker:
         while job := self._jobs.get():
             try:
                 job()
-            except (OSError, av.FFmpegError) as error:
-                self._on_fault(str(error.strerror))
+            except Exception as error:  # No picture is worth stopping detection for.
+                self._on_fault(getattr(error, "strerror", None) or repr(error))
             with self._progress:
                 self._progress.notify()

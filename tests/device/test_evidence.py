@@ -17,7 +17,7 @@ from edge.video.file import VideoFile
 from edge.video.sampling import Sampler
 from edge.video.writer import VideoWriter
 from tests import scenery
-from tests.device.running import configured
+from tests.device.running import configured, logged
 
 WALKER = scenery.Person([(12, -20, 100), (16, 180, 100)])
 
@@ -139,6 +139,16 @@ def test_log_takes_room_from_the_oldest_whatever_the_clock_said(tmp_path):
     assert store.make_room()
     assert [path.name for path in tmp_path.iterdir()] == ["0000002-19700101T000000Z-fall.mp4"]
     assert [store.make_room(), store.make_room()] == [True, False]
+
+
+def test_on_a_full_disk_clips_are_lost_before_messages(video, small_disk):
+    old = small_disk.path / "evidence/0000001-20300102T030405Z-fall.mp4"
+    old.parent.mkdir()
+    old.write_bytes(bytes(100_000))
+    small_disk.fill()
+    motion = run(video, small_disk.path, clips=True)
+    assert logged(small_disk.path, id=motion.id) and not old.exists()
+    assert logged(small_disk.path, part="evidence", ok=False)
 
 
 def test_stuck_disk_does_not_hold_up_a_camera(tmp_path, monkeypatch):

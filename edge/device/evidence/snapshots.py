@@ -8,8 +8,8 @@ from edge.messages import Event, Motion
 from edge.render.jpeg import jpeg
 from edge.render.tracks import draw_tracks
 
-EVERY_SECONDS = 0.5
-KEPT = 8
+EVERY_SECONDS = 0.6
+KEPT = 6
 
 
 class Album:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -53,7 +54,8 @@ def _through_service(
             return
         progress, first = msgspec.convert(answer["progress"], Progress), False
         yield progress, answer["camera"]
-        stop.wait(0 if last else POLL_SECONDS)
+        # Not `stop.wait`, whose lock a signal handler that sets it could find taken.
+        time.sleep(0 if last else POLL_SECONDS)
 
 
 def _directly(

@@ -1,8 +1,12 @@
 """RTSP and HTTP MJPEG cameras, through FFmpeg."""
 
+import errno
 import math
+import os
+import ssl
 import threading
 import time
+from urllib.parse import urlsplit
 
 import av
 from av.container import InputContainer
@@ -27,13 +31,13 @@ _OPTIONS = {
 
 
 def connect(settings: CameraSettings, stop: threading.Event) -> Connection:
-    scheme, _, rest = settings.source.partition("://")
+    scheme, rest = urlsplit(settings.source).scheme, settings.source.partition("://")[2]
     started, heard = False, time.monotonic()
     try:
         with av.open(
-            f"{scheme.lower()}://{rest}",
+            f"{scheme}://{rest}",
             format="rtsp" if settings.kind == "rtsp" else "mpjpeg",
-            options=_OPTIONS,
+            options=_OPTIONS | _trust(scheme),
             timeout=(connection.FIRST_FRAME_SECONDS, connection.STALL_SECONDS),
         ) as container:
             # MJPEG has no timestamps: FFmpeg makes them up, at 25 a second.
@@ -44,7 +48,15 @@ def connect(settings: CameraSettings, stop: threading.Event) -> Connection:
         # FFmpeg reports a timeout under several names.
         silent = time.monotonic() - heard >= connection.patience(started)
         # Its own text quotes the address, password and all.
-        raise (connection.silence(started) if silent else _explain(error, started)) from None
+        fault = connection.silence(started) if silent else _explain(error, started, scheme)
+        raise fault from None
+
+
+def _trust(scheme: str) -> dict[str, str]:
+    """FFmpeg's wheel does not know where this system keeps the certificates it trusts."""
+    if not scheme.endswith("s"):
+        return {}
+    return {"tls_verify": "1", "ca_file": ssl.get_default_verify_paths().cafile or os.devnull}
 
 
 def _decode(container: InputContainer, stamped: bool) -> Connection:
@@ -89,7 +101,7 @@ class Backlog:
         self.skipping, self._lag = lag - self._least_lag > MOST_BEHIND_SECONDS, lag
 
 
-def _explain(error: av.FFmpegError, started: bool) -> CameraError:
+def _explain(error: av.FFmpegError, started: bool, scheme: str) -> CameraError:
     if isinstance(error, av.InvalidDataError) and not started:
         return CameraError("what answers there is not an RTSP or MJPEG stream")
     if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
@@ -98,5 +110,7 @@ def _explain(error: av.FFmpegError, started: bool) -> CameraError:
         return CameraError("the camera has no stream at that path")
     if isinstance(error, ConnectionRefusedError):
         return CameraError("nothing listens at that address and port")
+    if error.errno == errno.EIO and scheme.endswith("s") and not started:
+        return CameraError("TLS failed; does this device trust the camera's certificate?")
     doing = "the stream broke" if started else "cannot open the stream"
     return CameraError(f"{doing} ({error.strerror})")

@@ -128,6 +128,7 @@ class RtspRig(Rig):
 
 class HttpRig(Rig):
     absent = "nothing listens"
+    tls = None
 
     def wire(self, *_):
         self._port = free_port()
@@ -135,6 +136,8 @@ class HttpRig(Rig):
 
     def plug(self):
         self._server = ThreadingHTTPServer(("127.0.0.1", self._port), MjpegHandler)
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
         self._server.rig, self.plugged = self, True
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 
@@ -157,7 +160,7 @@ class MjpegHandler(BaseHTTPRequestHandler):
             self.send_error(404)
         else:
             self._answer(200, "Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            with suppress(ConnectionError):
+            with suppress(OSError):
                 self._stream(self.server.rig)
 
     def _answer(self, status, *header):

@@ -1,4 +1,6 @@
 import socket
+import ssl
+import subprocess
 
 import pytest
 
@@ -32,6 +34,20 @@ def test_server_that_never_answers_is_given_up_on(scheme, watch, monkeypatch):
         viewer = watch(f"{scheme}://127.0.0.1:{mute.getsockname()[1]}/")
         viewer.until(lambda: viewer.connections > 1)
         assert "does not answer" in viewer.feed.fault
+
+
+def test_cameras_certificate_is_checked_against_the_systems(build, watch, tmp_path, monkeypatch):
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=127.0.0.1"
+    command = ["openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    rig = build(rigs.HttpRig)
+    rig.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    rig.tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    rig.plug()
+    viewer = watch(rig.source.replace("http", "https"))
+    viewer.fault("certificate")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+    assert viewer.frames()
 
 
 def delays(decoding_seconds, camera_speed=1.0):
