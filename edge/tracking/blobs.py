@@ -18,7 +18,7 @@ BODY_SPACING = 0.2
 # and the outline dips this far between their heads.
 NOTCH_DEPTH = 0.12
 # The column between them holds at most this share of what the lesser body's does.
-WAIST = 0.8
+WAIST = 0.9
 
 
 class Blob(NamedTuple):

@@ -21,6 +21,8 @@ REACH = 0.06
 FRONT_ODDS = 1.3
 # This share of a part's cells on each side is taken for strays.
 STRAYS = 0.01
+# What a cell counts towards its owner's core when its colour could be anyone's.
+DOUBT = 0.05
 
 
 def divide(blob: Blob, subjects: list[Subject], picture: Picture) -> list[Sighting]:
@@ -31,17 +33,16 @@ def divide(blob: Blob, subjects: list[Subject], picture: Picture) -> list[Sighti
     front = max(subjects, key=lambda subject: subject.box.y + subject.box.h)
     expected = np.array([_expectation(each, each is front) for each in subjects], np.float32)
     looks = np.array([subject.look for subject in subjects])
-    odds = np.zeros((count, rows + 2, columns + 2), np.float32)
-    _weigh(odds, *picture, silhouette, (x, y, stride), expected, looks)
+    odds, fits = np.zeros((2, count, rows + 2, columns + 2), np.float32)
+    _weigh(odds, fits, *picture, silhouette, (x, y, stride), expected, looks)
     profiles = np.zeros((count, 2, max(rows, columns)), np.float32)
-    parts = np.zeros((count, 6), np.float32)
-    _award(odds, silhouette, stride, profiles, parts)
-    return [
-        Sighting(
-            Box(x + x0, y + y0, min(x1, w) - x0, min(y1, h) - y0), area, blob.box, x + centroid
-        )
-        for x0, y0, x1, y1, area, centroid in parts.tolist()
-    ]
+    parts = np.zeros((count, 7), np.float32)
+    _award(odds, fits, silhouette, stride, profiles, parts)
+    sightings = []
+    for left, top, right, bottom, area, core, certainty in parts.tolist():
+        box = Box(x + left, y + top, min(right, w) - left, min(bottom, h) - top)
+        sightings.append(Sighting(box, area, blob.box, x + core, certainty))
+    return sightings
 
 
 def _expectation(subject: Subject, in_front: bool) -> tuple[float, ...]:
@@ -53,21 +54,26 @@ def _expectation(subject: Subject, in_front: bool) -> tuple[float, ...]:
 
 
 @step
-def _odds(expected: Floats, look: Floats, x: int, y: int, colour: int) -> float:
-    """How likely a subject is to show this colour at this pixel, up to a factor."""
+def _place_odds(expected: Floats, x: int, y: int) -> float:
+    """How likely a subject is to cover this pixel, up to a factor."""
     left, top, w, h = expected[0], expected[1], expected[2], expected[3]
     density, core, per_half_width, per_reach = expected[4], expected[5], expected[6], expected[7]
     beside, beyond = max(left - x, x - left - w, 0), max(top - y, y - top - h, 0)
     outside = (beside**2 + beyond**2) * per_reach**2
     off_core = SIDE_PENALTY * ((x - core) * per_half_width) ** 2
-    band = min(max(int((y - top) * BANDS / h), 0), BANDS - 1)
-    fit = (1 - ANY_BAND) * look[band, colour] + ANY_BAND * look[BANDS, colour]
-    return density * (fit + UNSEEN_COLOUR) / ((1 + off_core) * (1 + outside))
+    return density / ((1 + off_core) * (1 + outside))
+
+
+@step
+def _colour_odds(expected: Floats, look: Floats, y: int, colour: int) -> float:
+    band = min(max(int((y - expected[1]) * BANDS / expected[3]), 0), BANDS - 1)
+    return (1 - ANY_BAND) * look[band, colour] + ANY_BAND * look[BANDS, colour] + UNSEEN_COLOUR
 
 
 @kernel
 def _weigh(
     odds: Floats,
+    fits: Floats,
     luma: Image,
     u: Image,
     v: Image,
@@ -76,18 +82,21 @@ def _weigh(
     expected: Floats,
     looks: Floats,
 ) -> None:
-    """Each subject's probability for each cell, inside a border of one empty cell."""
+    """Each subject's probability for each cell, and by colour alone. Cells have an empty border."""
     left, top, stride = grid
     for row in range(odds.shape[1] - 2):
         for column in range(odds.shape[2] - 2):
             if silhouette[row * stride, column * stride]:
                 x, y = left + column * stride, top + row * stride
-                colour, total = colour_at(luma, u, v, x, y), 0.0
+                colour, all_odds, all_fits = colour_at(luma, u, v, x, y), 0.0, 0.0
                 for k in range(len(odds)):
-                    odds[k, row + 1, column + 1] = _odds(expected[k], looks[k], x, y, colour)
-                    total += odds[k, row + 1, column + 1]
+                    fit = _colour_odds(expected[k], looks[k], y, colour)
+                    chance = fit * _place_odds(expected[k], x, y)
+                    odds[k, row + 1, column + 1], fits[k, row + 1, column + 1] = chance, fit
+                    all_odds, all_fits = all_odds + chance, all_fits + fit
                 for k in range(len(odds)):
-                    odds[k, row + 1, column + 1] /= total
+                    odds[k, row + 1, column + 1] /= all_odds
+                    fits[k, row + 1, column + 1] /= all_fits
 
 
 @step
@@ -116,8 +125,8 @@ def _extent(counts: Floats, strays: float) -> tuple[int, int]:
 
 
 @kernel
-def _award(odds: Floats, silhouette: Image, stride: int, profiles: Floats, parts: Floats) -> None:
-    """Give each cell to one subject. A part is its left, top, right, bottom, area and mean x."""
+def _award(odds: Floats, fits: Floats, silhouette: Image, stride: int, profiles: Floats, parts: Floats) -> None:
+    """Give each cell to one subject. A part is its left, top, right, bottom, area, core, certainty."""
     for row in range(odds.shape[1] - 2):
         for column in range(odds.shape[2] - 2):
             if silhouette[row * stride, column * stride]:
@@ -125,10 +134,13 @@ def _award(odds: Floats, silhouette: Image, stride: int, profiles: Floats, parts
                 profiles[winner, 0, column] += 1
                 profiles[winner, 1, row] += 1
                 parts[winner, 4] += 1
-                parts[winner, 5] += (column + 0.5) * stride
+                certainty = max(2 * fits[winner, row + 1, column + 1] - 1, 0) ** 2 + DOUBT
+                parts[winner, 5] += certainty * (column + 0.5) * stride
+                parts[winner, 6] += certainty
     for k in range(len(odds)):
         for axis in range(2):
             start, end = _extent(profiles[k, axis], STRAYS * parts[k, 4])
             parts[k, axis], parts[k, axis + 2] = start * stride, end * stride
-        parts[k, 5] /= max(parts[k, 4], 1)
+        parts[k, 5] /= max(parts[k, 6], DOUBT)
+        parts[k, 6] /= max(parts[k, 4], 1)
         parts[k, 4] *= stride * stride

@@ -16,6 +16,10 @@ from edge.tracking.appearance import stride_for
 STEP = 0.15
 TRAVEL = 0.4
 STEPS_TO_TRAVEL = 2
+# Faster than this, in its own sizes a second, is a vehicle or an insect. A vehicle keeps on
+# for longer, and its distance is this share of its path.
+DARTING = 5.0
+STRAIGHT = 0.9
 # A change is sharp if in two pixels it falls by this many levels and this share of its peak.
 SHARP_LEVELS = 10
 SHARP_FALL = 0.45
@@ -27,9 +31,8 @@ class Movement:
     def __init__(self, box: Box, frame: Frame) -> None:
         self.last = frame.time
         """The time of the last step."""
-        self._origin = self._rest = box
-        self._rest_luma = frame.picture.y
-        self._steps = 0
+        self._rest, self._rest_luma = box, frame.picture.y
+        self.start_from(box, frame.time)
 
     def watch(self, box: Box, seen: Box, mask: Image, frame: Frame) -> None:
         """`seen` is the part of the box that the mask shows."""
@@ -42,15 +45,20 @@ class Movement:
         if sharp > SHARP_CELLS:
             self.last, self._steps = frame.time, self._steps + 1
         else:
-            self._steps = 0
+            self._steps = max(self._steps - 1, 0)
+        self._path += math.dist(box.centre, self._rest.centre)
         self._rest, self._rest_luma = box, luma
 
-    def has_travelled(self, area: float) -> bool:
-        distance = math.dist(self._rest.centre, self._origin.centre)
-        return self._steps >= STEPS_TO_TRAVEL and distance > TRAVEL * math.sqrt(area)
+    def start_from(self, box: Box, now: float) -> None:
+        self._origin, self._began, self._steps, self._path = box, now, 0, 0.0
 
-    def start_from(self, box: Box) -> None:
-        self._origin, self._steps = box, 0
+    def has_travelled(self, area: float, seconds: float, now: float) -> bool:
+        """Whether it has gone somewhere as an object would, for at least `seconds`."""
+        age, size = now - self._began, math.sqrt(area)
+        distance = math.dist(self._rest.centre, self._origin.centre)
+        if self._path > DARTING * size * age and (age < 2 * seconds or distance < STRAIGHT * self._path):
+            return False
+        return age >= seconds and self._steps >= STEPS_TO_TRAVEL and distance > TRAVEL * size
 
 
 @step

@@ -20,6 +20,9 @@ WHOLE_SHARE = 0.9
 HIDDEN_SHARE = 0.55
 # How much a box in a shared blob is trusted to tell the speed.
 SHARED_TRUST = 0.5
+# Below this certainty, a subject's part of a blob corrects its box only over this time.
+CERTAIN = 0.3
+GUESS_SECONDS = 0.3
 # How far a mask's edge wavers, as a share of the box's longer side.
 JITTER = 0.03
 
@@ -31,8 +34,10 @@ class Sighting(NamedTuple):
     area: float
     group: Box | None = None
     """The bounds of the blob, if it is shared with another subject."""
-    centroid_x: float | None = None
-    """Measured only in a shared blob."""
+    core_x: float | None = None
+    """In a shared blob, the middle of the pixels that have the subject's own colours."""
+    certainty: float = 1.0
+    """From 0, if the colours of all its pixels could as well be another's, to 1."""
 
 
 def weight_of(elapsed: float, seconds: float) -> float:
@@ -68,14 +73,17 @@ class Subject:
         self.speed = self.speed[0] * kept, self.speed[1] * kept
 
     def correct(self, sighting: Sighting, frame: Frame, elapsed: float) -> None:
-        seen, area, group, centroid_x = sighting
+        seen, area, group, core_x, certainty = sighting
         missing = (WHOLE_SHARE - area / self.area) / (WHOLE_SHARE - HIDDEN_SHARE)
         hidden = min(missing, 1) if missing > 0 and self.confirmed else 0
         box = self._completed(seen, hidden, group, frame.picture.size) if hidden else seen
+        sure = min(certainty / CERTAIN, 1)
+        if group and sure < 1:
+            box = self._carried_on(box, group, max(sure, weight_of(elapsed, GUESS_SECONDS)))
         self._learn_speed(box, max(frame.time - self.seen, 1e-3), SHARED_TRUST if group else 1)
         quick = weight_of(elapsed, SHAPE_SECONDS)
         self.box, self.seen = _steadied(box, self.box, 1 - quick), frame.time
-        self.core = 0.5 if centroid_x is None else (centroid_x - self.box.x) / self.box.w
+        self.core = 0.5 if core_x is None else 0.5 + sure * (core_x - self.box.centre[0]) / self.box.w
         if group:
             return
         if not self.confirmed:
@@ -123,6 +131,12 @@ class Subject:
             sides.append((min(max(wanted, start - extra), start), length + extra))
         (x, w), (y, h) = sides
         return Box(x, y, w, h)
+
+    def _carried_on(self, box: Box, group: Box, weight: float) -> Box:
+        """Mostly the prediction, or people dressed alike would bounce off each other, not cross."""
+        x = self.box.x + weight * (box.x - self.box.x)
+        w = min(self.box.w + weight * (box.w - self.box.w), group.w)
+        return Box(min(max(x, group.x), group.x + group.w - w), box.y, w, box.h)
 
     def _learn_speed(self, box: Box, elapsed: float, trust: float) -> None:
         self._sightings += 1

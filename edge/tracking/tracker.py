@@ -92,15 +92,12 @@ class Tracker:
             subject.carried_seconds += elapsed * any(map(subject.is_carried_by, self._subjects))
         else:
             # Clutter must not be confirmed, or dragged along, by someone who passes it.
-            subject.movement.start_from(subject.box)
+            subject.movement.start_from(subject.box, frame.time)
             subject.speed = (0.0, 0.0)
             return
         subject.movement.watch(subject.box, sighting.box, mask, frame)
-        if (
-            not subject.confirmed
-            and frame.time - subject.born >= self.settings.confirm_seconds
-            and subject.movement.has_travelled(subject.area)
-        ):
+        wait = self.settings.confirm_seconds
+        if not subject.confirmed and subject.movement.has_travelled(subject.area, wait, frame.time):
             self._confirm(subject)
 
     def _confirm(self, subject: Subject) -> None:
