@@ -125,7 +125,9 @@ def _extent(counts: Floats, strays: float) -> tuple[int, int]:
 
 
 @kernel
-def _award(odds: Floats, fits: Floats, silhouette: Image, stride: int, profiles: Floats, parts: Floats) -> None:
+def _award(
+    odds: Floats, fits: Floats, silhouette: Image, stride: int, profiles: Floats, parts: Floats
+) -> None:
     """Give each cell to one subject. A part is its left, top, right, bottom, area, core, certainty."""
     for row in range(odds.shape[1] - 2):
         for column in range(odds.shape[2] - 2):

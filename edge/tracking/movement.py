@@ -56,7 +56,9 @@ class Movement:
         """Whether it has gone somewhere as an object would, for at least `seconds`."""
         age, size = now - self._began, math.sqrt(area)
         distance = math.dist(self._rest.centre, self._origin.centre)
-        if self._path > DARTING * size * age and (age < 2 * seconds or distance < STRAIGHT * self._path):
+        if self._path > DARTING * size * age and (
+            age < 2 * seconds or distance < STRAIGHT * self._path
+        ):
             return False
         return age >= seconds and self._steps >= STEPS_TO_TRAVEL and distance > TRAVEL * size
 

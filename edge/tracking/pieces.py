@@ -22,7 +22,6 @@ NEAR = 0.2
 DENSE = 0.3
 # A body may seem this much larger than it is remembered.
 SLACK = 1.15
-MISSED = 0.8
 # Two upright pieces side by side for this long are two people.
 PARTING_SECONDS = 0.2
 # When a piece of this share of its size leaves, a subject was a group, and forgets its size.
@@ -127,7 +126,7 @@ def _assemble(
         abreast = _abreast(body.box, seen.box)
         any_abreast |= abreast
         parting = abreast and subject.parted_seconds >= PARTING_SECONDS
-        if not parting and (_belongs(seen, body.box, subject) or _is_missed(seen, body, subject)):
+        if not parting and _belongs(seen, body.box, subject):
             body = _joined(body, seen)
         elif not seen.group:
             strays.append(Stray(blob, abreast and subject.confirmed))
@@ -139,16 +138,16 @@ def _assemble(
     return body
 
 
-def _is_missed(piece: Sighting, body: Sighting, subject: Subject) -> bool:
-    """Whether the piece lies where the subject was expected, and much of the subject is absent."""
-    expected = piece.box.shared_area(subject.box) > 0.7 * piece.box.area
-    return expected and body.area + piece.area < MISSED * subject.area
-
-
 def _joined(one: Sighting, other: Sighting) -> Sighting:
     shared = one.group or other.group
     group = enclose([one.group or one.box, other.group or other.box]) if shared else None
-    return Sighting(enclose([one.box, other.box]), one.area + other.area, group, None, min(one.certainty, other.certainty))
+    return Sighting(
+        enclose([one.box, other.box]),
+        one.area + other.area,
+        group,
+        None,
+        min(one.certainty, other.certainty),
+    )
 
 
 def _abreast(one: Box, other: Box) -> bool:

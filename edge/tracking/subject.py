@@ -83,7 +83,9 @@ class Subject:
         self._learn_speed(box, max(frame.time - self.seen, 1e-3), SHARED_TRUST if group else 1)
         quick = weight_of(elapsed, SHAPE_SECONDS)
         self.box, self.seen = _steadied(box, self.box, 1 - quick), frame.time
-        self.core = 0.5 if core_x is None else 0.5 + sure * (core_x - self.box.centre[0]) / self.box.w
+        self.core = (
+            0.5 if core_x is None else 0.5 + sure * (core_x - self.box.centre[0]) / self.box.w
+        )
         if group:
             return
         if not self.confirmed:

@@ -10,6 +10,7 @@ from edge.tracking import appearance
 from edge.tracking.blobs import find_blobs
 from edge.tracking.pieces import Stray, allot
 from edge.tracking.subject import Sighting, Subject, weight_of
+from edge.tracking.warming import warm_up
 
 # A blob down to this share of the smallest object may still be a fragment of one.
 FRAGMENT = 0.25
@@ -45,6 +46,7 @@ class Tracker:
     def update(self, mask: Image, frame: Frame) -> list[Track]:
         if mask.shape != self._shape:
             self.clear()
+            warm_up()
         elapsed, self._time, self._shape = max(frame.time - self._time, 0), frame.time, mask.shape
         min_area = self.settings.min_area * mask.size
         blobs = find_blobs(mask, FRAGMENT * min_area, 2 * self.settings.max_tracks)
