@@ -24,6 +24,9 @@ _OPTIONS: dict[str, Any] = {
 step = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 """For a function that only kernels call."""
 
+newly_cached: list[str] = []
+"""Kernels that this process had to compile, and that the next will not."""
+
 
 def kernel(function: Callable) -> Any:
     """For a function that Python calls. Keep its steps in its folder, which its cache follows."""
@@ -42,7 +45,8 @@ class _ForgivingCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            # Not by way of numba's load_overload, which first imports the whole compiler: 20 MB.
+            return self._load_overload(sig, target_context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with contextlib.suppress(OSError):
                 self.flush()
@@ -51,6 +55,7 @@ class _ForgivingCache(FunctionCache):
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(Exception):
             super().save_overload(sig, data)
+            newly_cached.append(self._name)
 
 
 @functools.cache

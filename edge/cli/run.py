@@ -1,9 +1,12 @@
 import os
 import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+RESTARTED = "EDGE_RESTARTED"
 
 ConfigOption = Annotated[
     Path | None,
@@ -31,6 +34,20 @@ def run(config: ConfigOption = None) -> None:
 
     daemon = Daemon(settings)
     signal.signal(signal.SIGHUP, lambda *_: daemon.reload(lambda: load_config(path)))
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: daemon.stop())
-    daemon.run()
+
+    def on_warm() -> None:
+        _shed_compiler()
+        # Until now there is nothing to finish, and compiling can take minutes.
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: daemon.stop())
+
+    daemon.run(on_warm)
+
+
+def _shed_compiler() -> None:
+    """Compiling leaves some 80 MB that is never freed, so start afresh from the cache."""
+    from edge import kernels
+
+    if kernels.newly_cached and RESTARTED not in os.environ:
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        os.execve(sys.executable, sys.orig_argv, os.environ | {RESTARTED: "1"})

@@ -51,11 +51,12 @@ class Daemon:
         self._reloads: deque[Callable[[], Config]] = deque(maxlen=1)
         self._stopping = False
 
-    def run(self) -> None:
+    def run(self, on_warm: Callable[[], None] = lambda: None) -> None:
+        """`on_warm` is called once the kernels are ready, before the camera is opened."""
         if self.config.camera.is_file:
             VideoFile(self.config.camera.source)  # Refuse a bad one before any slow work.
         with ExitStack() as parts:
-            self._start(parts)
+            self._start(parts, on_warm)
             systemd.notify(READY=1)
             try:
                 self._loop()
@@ -92,7 +93,7 @@ class Daemon:
         if publisher := self._publisher:
             publisher.publish_snapshot(jpeg)
 
-    def _start(self, parts: ExitStack) -> None:
+    def _start(self, parts: ExitStack, on_warm: Callable[[], None]) -> None:
         """Parts stop in the reverse order, so that each can still use those before it."""
         config = self.config
         parts.enter_context(disk.claimed(config.state_dir))
@@ -103,6 +104,7 @@ class Daemon:
         self._watch = BundleWatch(config, self.report)
         # A camera is better watched for motion than not at all; a file can be run again.
         bundle = self._watch.first(strict=config.camera.is_file)
+        on_warm()
         threads = config.threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)
         self.pipeline = Pipeline(bundle, config.site, threads=threads)
         self._adopt(bundle)

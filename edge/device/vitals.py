@@ -62,7 +62,7 @@ class Meter:
 def memory_mb(process: int | str = "self") -> tuple[float, float]:
     """Resident memory, and the part of it that is no copy of a file."""
     pages = Path(f"/proc/{process}/statm").read_text().split()
-    resident, shared = (int(count) * os.sysconf("SC_PAGE_SIZE") / 1e6 for count in pages[1:3])
+    resident, shared = (int(count) * os.sysconf("SC_PAGE_SIZE") / 2**20 for count in pages[1:3])
     return round(resident, 1), round(resident - shared, 1)
 
 
