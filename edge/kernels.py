@@ -29,7 +29,7 @@ newly_cached: list[str] = []
 
 
 def kernel(function: Callable) -> Any:
-    """For a function that Python calls. Keep its steps in its folder, which its cache follows."""
+    """For a function that only Python calls. Keep its steps in its folder, which its cache follows."""
     compiled = numba.njit(**_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # No folder can be written: compile at each start.
         compiled._cache = _ForgivingCache(function)
@@ -46,11 +46,14 @@ class _ForgivingCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             # Not by way of numba's load_overload, which first imports the whole compiler: 20 MB.
-            return self._load_overload(sig, target_context)
+            loaded = self._load_overload(sig, target_context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with contextlib.suppress(OSError):
                 self.flush()
             return None
+        if loaded:
+            loaded.library._shared_module = None  # Its bitcode, kept for linking: 7 MB in all.
+        return loaded
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(Exception):
