@@ -13,7 +13,8 @@ from edge.render.events import rendered
 from edge.replay import Given, Replay
 from edge.settings.camera import CameraSettings
 from edge.training.matching import Interval, tally
-from edge.training.trainer import train
+from edge.training.recipe import recipe_named
+from edge.training.trainer import train_and_validate
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,9 @@ def walk_through(folder: Path, examples: int, seed: int) -> None:
     files = lesson.write(folder / "demo-examples.mp4")
 
     log.info("2/4 Training on %s", files.labels)
-    train(files.labels, regions=files.regions).save(bundle)
+    log.info("    The first run also compiles the kernels for this processor.")
+    outcome = train_and_validate(files.labels, None, files.regions, [], recipe_named("default"))
+    outcome.bundle.save(bundle)
 
     log.info("3/4 Running the daemon on a second video, which the trainer has not seen")
     test = Scene(2 * seed + 1, waves=2, falls=2, drawers=2, strolls=1, size=SIZE)

@@ -1,5 +1,6 @@
 """Serving one page from a thread."""
 
+import mimetypes
 import threading
 from pathlib import Path
 from urllib.parse import urlencode
@@ -14,6 +15,10 @@ from edge.web.guard import guard, is_loopback
 MOST_REQUEST_BYTES = 16_000_000
 MOST_HEADER_BYTES = 64_000
 THREADS = 6
+
+# The Windows registry may call these plain text, which a browser will not run.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
 
 
 def page_app(folder: Path) -> Flask:

@@ -2,7 +2,7 @@ from edge.video.file import VideoFile
 
 
 def test_the_demo_prints_the_right_events_and_leaves_a_video_of_them(edge_command, tmp_path):
-    demo = edge_command("demo", cwd=tmp_path)
+    demo = edge_command("demo", "--examples", 5, cwd=tmp_path)
 
     assert demo.returncode == 0, demo.stderr
     truth = (tmp_path / "edge-demo/demo-camera.csv").read_text().splitlines()[1:]
