@@ -14,6 +14,7 @@ from edge.cli.events import events
 from edge.cli.label import label
 from edge.cli.record import record
 from edge.cli.run import run
+from edge.cli.segment import segment
 from edge.cli.track import track
 from edge.cli.train import train
 from edge.errors import EdgeError
@@ -26,6 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(demo)
+app.command()(segment)
 app.command()(track)
 app.command()(label)
 app.command()(train)

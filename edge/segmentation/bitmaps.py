@@ -11,16 +11,20 @@ from numba.extending import intrinsic
 
 from edge.frames import Image
 from edge.geometry import Box, Size
-from edge.kernels import kernel, step
-from edge.segmentation.lanes import LANES, padded, store, to_flags, where
+from edge.kernels import step
+from edge.segmentation.lanes import LANES, padded
 
 REACH = 3
 """Pixels that a dilation adds on each side."""
-FULL = 0xFFFFFFFF
 
 
 def blank(size: Size) -> np.ndarray:
     return np.zeros((size.height, padded(size.width) // LANES + 1), np.uint32)
+
+
+def to_mask(bitmap: np.ndarray, width: int) -> Image:
+    """As 0 and 1."""
+    return np.unpackbits(bitmap.view(np.uint8), axis=1, count=width, bitorder="little")
 
 
 def draw_boxes(bitmap: np.ndarray, boxes: Iterable[Box], size: Size) -> None:
@@ -43,23 +47,60 @@ def bit(bitmap: np.ndarray, y: int, x: int) -> bool:
 
 
 @step
-def span_in_word(word: int, left: int, right: int) -> int:
+def span(word: int, left: int, right: int) -> int:
     """The bits of a row's `word`th word that lie from `left` up to `right`."""
     return (1 << min(right - word * LANES, LANES)) - (1 << max(left - word * LANES, 0))
 
 
 @step
-def set_span(bitmap: np.ndarray, y: int, left: int, right: int) -> None:
-    for word in range(left >> 5, (right + 31) >> 5):
-        bitmap[y, word] |= span_in_word(word, left, right)
+def lowest(bits: int) -> int:
+    """The place of the lowest bit that is set."""
+    return ones(~bits & bits - 1)
 
 
 @step
-def count_span(bitmap: np.ndarray, y: int, left: int, right: int) -> int:
-    total = 0
-    for word in range(left >> 5, (right + 31) >> 5):
-        total += ones(np.int64(bitmap[y, word]) & span_in_word(word, left, right))
-    return total
+def _widened(before: int, word: int, after: int) -> int:
+    wide = word
+    for shift in range(1, REACH + 1):
+        wide |= np.uint32(word << shift | word >> shift)
+        wide |= np.uint32(before >> 32 - shift | after << 32 - shift)
+    return wide
+
+
+@step
+def near(bitmap: np.ndarray, y: int, word: int) -> int:
+    """One word of the bitmap's dilation. Left of the first word comes the spare one."""
+    before = here = after = np.uint32(0)
+    for row in range(max(y - REACH, 0), min(y + REACH + 1, len(bitmap))):
+        before |= bitmap[row, word - 1]
+        here |= bitmap[row, word]
+        after |= bitmap[row, word + 1]
+    return _widened(before, here, after)
+
+
+def scratch_for(bitmap: np.ndarray) -> np.ndarray:
+    return np.zeros((len(bitmap) + 2 * REACH) * bitmap.shape[1], np.uint32)
+
+
+@step
+def close(bitmap: np.ndarray, scratch: np.ndarray, width: int) -> None:
+    """Fill the gaps up to 2 × REACH wide, in place: dilate and invert, twice.
+
+    The rows are one long run of words, which the spare word of each keeps apart.
+    """
+    words, stride = bitmap.reshape(bitmap.size), bitmap.shape[1]
+    wide = scratch[REACH * stride :]
+    _clear_margin(bitmap, width)
+    for _ in range(2):
+        wide[0] = _widened(np.uint32(0), words[0], words[1])
+        for word in range(len(words) - 2):
+            wide[word + 1] = _widened(words[word], words[word + 1], words[word + 2])
+        for word in range(len(words)):
+            tall = np.uint32(0)
+            for row in range(2 * REACH + 1):
+                tall |= scratch[np.uint64(word + row * stride)]
+            words[word] = ~tall
+        _clear_margin(bitmap, width)
 
 
 @step
@@ -67,70 +108,3 @@ def _clear_margin(bitmap: np.ndarray, width: int) -> None:
     for y in range(len(bitmap)):
         bitmap[y, width >> 5] &= (1 << (width & 31)) - 1
         bitmap[y, -1] = 0
-
-
-@kernel
-def dilate(bitmap: np.ndarray, out: np.ndarray, spare: np.ndarray, width: int, flip: int) -> None:
-    """Grow by a square into `out`, which may be `bitmap`. With `flip` FULL, shrink instead.
-
-    `spare` is flat, with REACH + 1 rows of zeros before and after a bitmap's worth. Rows are
-    handled as one long run of words, which the spare word of each keeps apart.
-    """
-    stride, words = bitmap.shape[1], bitmap.size
-    flat = out.reshape(out.size)
-    _flipped(bitmap.reshape(bitmap.size), flat, flip)
-    _clear_margin(out, width)
-    start = (REACH + 1) * stride
-    _widen(flat, spare[start:])
-    for word in range(words):
-        tall = np.uint32(0)
-        for row in range(1, 2 * REACH + 2):
-            tall |= spare[np.uint64(word + row * stride)]
-        flat[word] = tall ^ flip
-    _clear_margin(out, width)
-
-
-@step
-def _flipped(words: np.ndarray, out: np.ndarray, flip: int) -> None:
-    for word in range(len(words)):
-        out[word] = words[word] ^ flip
-
-
-@step
-def _widen(words: np.ndarray, out: np.ndarray) -> None:
-    out[0] = _widened(np.uint32(0), words[0], words[1])
-    for word in range(len(words) - 2):
-        out[word + 1] = _widened(words[word], words[word + 1], words[word + 2])
-
-
-@step
-def _widened(before: int, word: int, after: int) -> int:
-    wide = word
-    for shift in range(1, REACH + 1):
-        wide |= np.uint32(
-            word << shift | word >> shift | before >> 32 - shift | after << 32 - shift
-        )
-    return wide
-
-
-@kernel
-def count(bitmap: np.ndarray) -> int:
-    total = 0
-    for word in bitmap.reshape(bitmap.size):
-        total += ones(word)
-    return total
-
-
-@kernel
-def paint(bitmap: np.ndarray, mask: Image, top: int, bottom: int) -> None:
-    """Write rows of a bitmap as 0 and 255."""
-    width = mask.shape[1]
-    for y in range(top, bottom):
-        if width < LANES:
-            for x in range(width):
-                mask[y, x] = 255 * bit(bitmap, y, x)
-            continue
-        for start in range(0, width, LANES):
-            x = min(start, width - LANES)  # The last vector overlaps the one before it.
-            pair = np.int64(bitmap[y, (x >> 5) + 1]) << 32 | np.int64(bitmap[y, x >> 5])
-            store(mask, (y, x), where(to_flags(pair >> (x & 31)), 255, 0))

@@ -153,15 +153,11 @@ def saturating_sum(builder: Any, a: Any, b: Any) -> Any:
     return _call(builder, "sadd.sat", a, b)
 
 
-def _high_product(builder: Any, a: Any, b: Any) -> Any:
-    product = builder.mul(builder.sext(a, LONGS.llvm), builder.sext(b, LONGS.llvm))
-    return builder.trunc(builder.ashr(product, LONGS.llvm([16] * LANES)), SHORTS.llvm)
-
-
 @_function(SHORTS, SHORTS, gives=SHORTS)
 def high_product(builder: Any, a: Any, b: Any) -> Any:
     """a * b >> 16."""
-    return _high_product(builder, a, b)
+    product = builder.mul(builder.sext(a, LONGS.llvm), builder.sext(b, LONGS.llvm))
+    return builder.trunc(builder.ashr(product, LONGS.llvm([16] * LANES)), SHORTS.llvm)
 
 
 @_function(FLAGS, SHORTS, SHORTS, gives=SHORTS)
@@ -242,6 +238,33 @@ def load_channel(_context: Any, array: Any, index: Any, channel: Any) -> Any:
     """Every third item of 96, from a constant `channel` on."""
     lanes = range(channel.literal_value, 3 * LANES, 3)
     return SHORTS(array, index, channel), _loader(3 * LANES, lanes)
+
+
+@intrinsic
+def prefetch(_context: Any, array: Any, index: Any) -> Any:
+    """Ask for an item's cache line ahead of time. The index may be out of bounds."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer, _ = _address(context, builder, signature, values, 1)
+        pointer = builder.bitcast(pointer, cgutils.voidptr_t)
+        to_read, to_keep, as_data = (cgutils.int32_t(hint) for hint in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, to_read, to_keep, as_data])
+
+    return types.none(array, index), lower
+
+
+@intrinsic
+def take_ticket(_context: Any, array: Any, index: Any) -> Any:
+    """Add one to an item that threads share, and give what it was."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer, items = _address(context, builder, signature, values, 1)
+        pointer = builder.bitcast(pointer, items.element.as_pointer())
+        return builder.atomic_rmw("add", pointer, items.element(1), "acq_rel")
+
+    return array.dtype(array, index), lower
 
 
 @intrinsic

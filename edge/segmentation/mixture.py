@@ -17,16 +17,20 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.frames import Image
+from edge.geometry import Size
 from edge.kernels import kernel, step
+from edge.segmentation.bitmaps import near
 from edge.segmentation.lanes import (
     LANES,
     Lanes,
+    aligned_zeros,
     any_of,
     every,
     high_product,
     least,
     load,
     most,
+    padded,
     saturating_sum,
     store,
     to_bits,
@@ -43,6 +47,20 @@ FARTHEST = 181
 STREAK, UNREST = 0, 1
 STEADY_STREAK, LONGEST_STREAK = 15, 31
 """u min of equation 11, and the most that u's five bits hold. The other three hold k."""
+DITHERS = 1 << 13
+
+
+class Mixture(NamedTuple):
+    gaussians: np.ndarray
+    history: Image
+
+    @classmethod
+    def blank(cls, size: Size, gaussians: int) -> "Mixture":
+        height, width = size.height, padded(size.width)
+        return cls(
+            aligned_zeros((gaussians, height, FIELDS, width), np.int16),
+            aligned_zeros((height, 2, width), np.uint8),
+        )
 
 
 class Shape(NamedTuple):
@@ -54,24 +72,35 @@ class Shape(NamedTuple):
     min_variance: int
     first_variance: int
     max_variance: int
-    dark: int
-    knee: int
 
 
 class Rates(NamedTuple):
-    """α for this frame, in the unit of weights."""
+    """What one frame teaches. Each rate is a share of the way to the frame, in a weight's unit."""
 
-    usual: int
-    steady: int
-    covered: int
-    """Under an object."""
-    follow: int
-    calm: int
-    unrest: int
-    ring: int
-    still: int
-    dither: int
-    """Spread evenly over int16 from one update to the next."""
+    first_turn: int = 0
+    turns: int = 0
+    """Rows take turns in eights; this many learn now, from `first_turn` on."""
+    usual: int = 0
+    """α."""
+    steady: int = 0
+    """s α."""
+    guarded: int = 0
+    """α under an object."""
+    follow: int = 0
+    """The least ρ of the first Gaussian's mean, with which it follows gradual light."""
+    settle: int = 0
+    """The least ρ of its variance, with which a young mixture finds the camera's noise."""
+    dither: int = 0
+    """Below DITHERS, and spread evenly from one of a row's turns to the next."""
+
+
+class Guards(NamedTuple):
+    """Bitmaps of what is kept out of the background."""
+
+    objects: np.ndarray
+    """Learned slowly."""
+    held: np.ndarray
+    """Not learned."""
 
 
 @step
@@ -96,20 +125,21 @@ def squared_distance(colour: tuple, mean: tuple) -> Lanes:
 @step
 def match_limit(gaussians: np.ndarray, k: int, y: int, x: int, shape: Shape) -> Lanes:
     """Equation 4: (d σ)², which a matching colour's squared distance is under."""
-    return least(high_product(load(gaussians, (k, y, VARIANCE, x)), shape.reach), 4095) << 3
+    variance = most(load(gaussians, (k, y, VARIANCE, x)), shape.min_variance)
+    return least(high_product(variance, shape.reach), 4095) + 1 << 3
 
 
 @step
 def _share(amount: Lanes, rate: Lanes, dither: int) -> Lanes:
     """amount × rate, rounded up or down so that it is right on average."""
-    low = amount * rate
-    return (high_product(amount, rate) << 1) + (((low >> 2 & 0x3FFF) + (dither & 0x1FFF)) >> 13)
+    fraction = amount * rate >> 2 & 2 * DITHERS - 1
+    return (high_product(amount, rate) << 1) + (fraction + dither >> 13)
 
 
 @step
-def _follow(
-    gaussians: np.ndarray, k: int, y: int, x: int, colour: tuple, distance: Lanes, rho: Lanes, mean_rho: Lanes,
-    shape: Shape, dither: int,
+def _move(
+    gaussians: np.ndarray, k: int, y: int, x: int, colour: tuple, distance: Lanes,
+    mean_rho: Lanes, variance_rho: Lanes, shape: Shape, dither: int,
 ) -> None:  # fmt: skip
     """Equations 6 and 7, and the cap on σ of section 3.3."""
     for channel in range(3):
@@ -117,11 +147,21 @@ def _follow(
         mean += _share((colour[channel] << MEAN_BITS) - mean, mean_rho, dither)
         store(gaussians, (k, y, channel, x), mean)
     variance = load(gaussians, (k, y, VARIANCE, x))
-    variance += _share((least(distance, 2047) << VARIANCE_BITS) - variance, rho, dither)
-    light = least(shape.dark + (load(gaussians, (k, y, 0, x)) >> 7) * shape.knee, 181 * 64) >> 6
-    floor = high_product(light * light, shape.min_variance << 1)
-    bounded = least(most(variance, floor), shape.max_variance)
+    variance += _share((least(distance, 2047) << VARIANCE_BITS) - variance, variance_rho, dither)
+    bounded = least(most(variance, shape.min_variance), shape.max_variance)
     store(gaussians, (k, y, VARIANCE, x), bounded)
+
+
+@step
+def _put(
+    gaussians: np.ndarray, k: int, y: int, x: int, which: Lanes, colour: tuple, variance: int,
+    weight: Lanes,
+) -> None:  # fmt: skip
+    a, b, c = colour
+    fields = (a << MEAN_BITS, b << MEAN_BITS, c << MEAN_BITS, every(variance), weight)
+    for field in range(FIELDS):
+        at = (k, y, field, x)
+        store(gaussians, at, where(which, fields[field], load(gaussians, at)))
 
 
 @step
@@ -130,20 +170,11 @@ def _replace_last(
 ) -> None:
     """A colour that nothing matches takes the place of the least reliable Gaussian."""
     last = len(gaussians) - 1
-    fresh = (
-        colour[0] << MEAN_BITS,
-        colour[1] << MEAN_BITS,
-        colour[2] << MEAN_BITS,
-        every(shape.first_variance),
-        alpha,
-    )
-    for field in range(FIELDS):
-        at = (last, y, field, x)
-        store(gaussians, at, where(which, fresh[field], load(gaussians, at)))
+    _put(gaussians, last, y, x, which, colour, shape.first_variance, alpha)
     total = to_floats(every(0))
     for k in range(last + 1):
         total += to_floats(load(gaussians, (k, y, WEIGHT, x)))
-    scale = ONE / total
+    scale = ONE / (total + 0.01)
     for k in range(last + 1):
         weight = load(gaussians, (k, y, WEIGHT, x))
         store(
@@ -187,70 +218,94 @@ def _first_match(gaussians: np.ndarray, y: int, x: int, colour: tuple, shape: Sh
     return matched, distance
 
 
-@kernel
-def learn(
-    gaussians: np.ndarray, history: Image, planes: Image, evidence: Image, objects: np.ndarray, covered: np.ndarray,
-    held: np.ndarray, still: np.ndarray, shape: Shape, rates: Rates, top: int, bottom: int, stride: int,
+@step
+def _update(
+    gaussians: np.ndarray, y: int, x: int, colour: tuple, matched: Lanes, distance: Lanes,
+    alpha: Lanes, clear: Lanes, shape: Shape, rates: Rates,
 ) -> None:  # fmt: skip
-    """Update every `stride`th row. `covered` and `held` are bitmaps of what to learn slowly, or not."""
-    count = len(gaussians)
-    for y in range(top, bottom, stride):
-        for x in range(0, planes.shape[2], LANES):
-            colour = colour_at(planes, y, x)
-            matched, distance = _first_match(gaussians, y, x, colour, shape)
-            unmatched = matched == count
+    """Equations 5 to 8. `clear` pixels match their first Gaussian and are no object's."""
+    for k in range(len(gaussians)):
+        hit = matched == k
+        weight = load(gaussians, (k, y, WEIGHT, x))
+        weight += _share(where(hit, ONE, 0) - weight, alpha, rates.dither)
+        store(gaussians, (k, y, WEIGHT, x), weight)
+        if any_of(hit):
+            # ρ = α/ω. A Gaussian of no weight, under a held object, takes each colour whole.
+            least_alpha = most(alpha, 1)
+            rho = to_shorts(to_floats(least_alpha) * ONE / to_floats(most(weight, least_alpha)))
+            mean_rho = where(hit, most(rho, where(clear, rates.follow, 0)), 0)
+            variance_rho = where(hit, most(rho, where(clear, rates.settle, 0)), 0)
+            _move(gaussians, k, y, x, colour, distance, mean_rho, variance_rho, shape, rates.dither)
+        if not any_of(matched > k) and not any_of(weight < ONE - 64):
+            break  # The other Gaussians have next to no weight to lose.
 
-            # Equations 10 and 11.
-            before = load(history, (y, STREAK, x))
-            streak = where(matched == before >> 5, least((before & 31) + 1, LONGEST_STREAK), 0)
-            alpha = where(streak > STEADY_STREAK, rates.steady, rates.usual)
-            inside = to_flags(objects[y, x // LANES])
-            under = inside | to_flags(covered[y, x // LANES]) & (matched >= rates.ring)
-            alpha = where(under, rates.covered, alpha)
-            alpha = where(to_flags(held[y, x // LANES]) & (under | (matched != 0)), 0, alpha)
 
-            follows = (matched == 0) & (streak >= rates.calm) & ~inside
-            unrest = load(history, (y, UNREST, x))
-            change = _share((load(evidence, (y, x)) << 2) - unrest, where(under, most(alpha, rates.unrest), alpha), rates.dither)
-            store(history, (y, UNREST, x), least(unrest + change, 255))
+@step
+def learn_row(
+    mixture: Mixture, planes: Image, evidence: Image, still: np.ndarray, guards: Guards, y: int,
+    shape: Shape, rates: Rates,
+) -> None:  # fmt: skip
+    """Also marks in `still` the pixels that have kept their colour since the row's last turn."""
+    gaussians, history = mixture
+    none = len(gaussians)
+    for word in range(planes.shape[2] // LANES):
+        x = word * LANES
+        colour = colour_at(planes, y, x)
+        matched, distance = _first_match(gaussians, y, x, colour, shape)
+        strange = matched != 0
 
-            for k in range(count):
-                # Equations 5 and 8.
-                hit = matched == k
-                weight = load(gaussians, (k, y, WEIGHT, x))
-                weight += _share(where(hit, ONE, 0) - weight, alpha, rates.dither)
-                store(gaussians, (k, y, WEIGHT, x), weight)
-                if any_of(hit):
-                    rho = to_floats(alpha) * ONE / to_floats(most(most(weight, alpha), 1))
-                    rho = where(hit, to_shorts(rho), 0)
-                    _follow(gaussians, k, y, x, colour, distance, rho, where(hit & follows, most(rho, rates.follow), rho), shape, rates.dither)
+        # Equations 10 and 11.
+        before = load(history, (y, STREAK, x))
+        streak = where(matched == before >> 5, least((before & 31) + 1, LONGEST_STREAK), 0)
+        alpha = where(streak > STEADY_STREAK, rates.steady, rates.usual)
+        still[y, word] = to_bits((streak > 0) & (distance < shape.min_variance >> 3))
 
-            if any_of(matched != 0):
-                if any_of(unmatched):
-                    _replace_last(gaussians, y, x, unmatched, colour, alpha, shape)
-                matched = _rank(gaussians, y, x, least(matched, count - 1))
-            store(history, (y, STREAK, x), matched << 5 | streak)
-            still[y, x // LANES] = to_bits(streak >= rates.still)
+        inside = to_flags(guards.objects[y, word])
+        if any_of(strange | inside):
+            guarded = inside | strange & to_flags(near(guards.objects, y, word))
+            alpha = where(guarded, rates.guarded, alpha)
+            alpha = where(to_flags(guards.held[y, word]) & (inside | strange), 0, alpha)
+
+        unrest = load(history, (y, UNREST, x))
+        unrest += _share((load(evidence, (y, x)) << 2) - unrest, alpha, rates.dither)
+        store(history, (y, UNREST, x), least(unrest, 255))
+
+        _update(
+            gaussians, y, x, colour, matched, distance, alpha, ~(strange | inside), shape, rates
+        )
+        if any_of(strange):
+            if any_of(matched == none):
+                _replace_last(gaussians, y, x, matched == none, colour, alpha, shape)
+            matched = _rank(gaussians, y, x, least(matched, none - 1))
+        store(history, (y, STREAK, x), matched << 5 | streak)
 
 
 @kernel
-def start_over(
-    gaussians: np.ndarray, history: Image, planes: Image, where_bits: np.ndarray, shape: Shape
-) -> None:
+def start_over(mixture: Mixture, planes: Image, bitmap: np.ndarray, first_variance: int) -> None:
     """Forget what the pixels of a bitmap have seen, and take this frame as their background."""
+    gaussians, history = mixture
     for y in range(len(planes)):
-        for x in range(0, planes.shape[2], LANES):
-            if not where_bits[y, x // LANES]:
+        for word in range(planes.shape[2] // LANES):
+            if not bitmap[y, word]:
                 continue
-            chosen = to_flags(where_bits[y, x // LANES])
+            chosen, x = to_flags(bitmap[y, word]), word * LANES
             for k in range(len(gaussians)):
-                for field in range(FIELDS):
-                    if field < VARIANCE:
-                        fresh = load(planes, (y, field, x)) << MEAN_BITS
-                    elif field == VARIANCE:
-                        fresh = every(shape.first_variance)
-                    else:
-                        fresh = every(0 if k else ONE)
-                    at = (k, y, field, x)
-                    store(gaussians, at, where(chosen, fresh, load(gaussians, at)))
+                weight = every(0 if k else ONE)
+                _put(gaussians, k, y, x, chosen, colour_at(planes, y, x), first_variance, weight)
             store(history, (y, STREAK, x), where(chosen, 0, load(history, (y, STREAK, x))))
+
+
+@kernel
+def recolour(gaussians: np.ndarray, light: np.ndarray) -> None:
+    """Map every mean through a 3x4 affine matrix."""
+    for k in range(len(gaussians)):
+        for y in range(gaussians.shape[1]):
+            for x in range(0, gaussians.shape[3], LANES):
+                a = to_floats(load(gaussians, (k, y, 0, x)))
+                b = to_floats(load(gaussians, (k, y, 1, x)))
+                c = to_floats(load(gaussians, (k, y, 2, x)))
+                for channel in range(3):
+                    row = light[channel]
+                    mean = a * row[0] + b * row[1] + c * row[2] + row[3] * (1 << MEAN_BITS)
+                    mean = least(most(to_shorts(mean * 0.125 + 0.5), 0), 255 << MEAN_BITS - 3)
+                    store(gaussians, (k, y, channel, x), mean << 3)

@@ -8,7 +8,7 @@ also holds the part's sums.
 import numpy as np
 
 from edge.kernels import step
-from edge.segmentation.bitmaps import ones
+from edge.segmentation.bitmaps import lowest
 
 Y, LEFT, RIGHT, SET, PART, AREA, OPEN = range(7)
 """OPEN: the part touches the frame's border."""
@@ -36,7 +36,7 @@ def _cut_row(bitmap: np.ndarray, y: int, width: int, runs: np.ndarray, total: in
         bits = np.int64(bitmap[y, word])
         changes = (bits ^ (bits << 1 | is_set)) & 0xFFFFFFFF
         while changes:
-            x = word * 32 + ones(~changes & changes - 1)
+            x = word * 32 + lowest(changes)
             _add(runs, total, y, left, x, is_set)
             total, left, is_set, changes = total + 1, x, is_set ^ 1, changes & changes - 1
     if left < width:

@@ -5,8 +5,11 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from edge.errors import EdgeError
+
+WIDEST_SIGMA = 45.0
 Share = Annotated[float, Meta(ge=0, le=1)]
-Sigma = Annotated[float, Meta(ge=1, le=45)]
+Sigma = Annotated[float, Meta(ge=1, le=WIDEST_SIGMA)]
 
 
 class SegmenterSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,7 +29,7 @@ class SegmenterSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
     """More ignores fainter changes where the picture is steady."""
     first_sigma: Sigma = 12.0
     """σ0, of a new Gaussian."""
-    max_sigma: Sigma = 14.0
+    max_sigma: Sigma = 16.0
     """The cap on σ. More tolerates wilder backgrounds, and misses more in front of them."""
     steady_boost: Annotated[float, Meta(ge=1, le=100)] = 1.0
     """s. A pixel that keeps matching one Gaussian learns this many times faster."""
@@ -34,10 +37,18 @@ class SegmenterSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
     """The side of W, in pixels. More gives smoother masks and loses thinner things."""
     window_threshold: Annotated[int, Meta(ge=0, le=12_000)] = 300
     """M min. More needs more evidence in the window."""
-    shadow_weight: Share = 0.0
+    shadow_weight: Share = 0.25
     """What is left of the evidence of a pixel that looks like shadow."""
     refine: bool = True
     """Follow the light, protect objects from being learned, judge blobs and watch the view."""
+
+
+def checked(settings: SegmenterSettings) -> SegmenterSettings:
+    """msgspec checks ranges only when it decodes, and the kernels' arithmetic relies on them."""
+    try:
+        return msgspec.convert(msgspec.structs.asdict(settings), SegmenterSettings)
+    except msgspec.ValidationError as error:
+        raise EdgeError(f"segmenter settings: {error}") from None
 
 
 PAPER = SegmenterSettings(
