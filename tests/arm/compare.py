@@ -19,7 +19,7 @@ from tests.kernels import loaded_kernels
 
 BUNDLE = Path(__file__).parents[2] / "models" / "demo.edge"
 # The kernels that visit every pixel of every frame.
-HOT = {"mixture.learn", "evidence.classify"}
+HOT = {"sweep._sweep"}
 SCORE_TOLERANCE = 0.01
 
 
