@@ -5,6 +5,7 @@ from os import PathLike
 from typing import NamedTuple
 
 from edge.bundle import Bundle
+from edge.detection.intervals import Candidate
 from edge.messages import Message
 from edge.pipeline import Pipeline
 from edge.progress import progress
@@ -47,6 +48,13 @@ class Replay:
         )
         site = Site(regions=regions or None, min_scores=min_scores)
         self.pipeline = Pipeline(bundle, site, boxes=given.boxes and given.boxes.for_video(video))
+
+    def keep_intervals(self) -> list[Candidate]:
+        """A list that gains the interval behind each event."""
+        kept: list[Candidate] = []
+        if self.pipeline.detector:
+            self.pipeline.detector.on_decided = kept.append
+        return kept
 
     def __iter__(self) -> Iterator[Message]:
         return (message for _, messages in self.steps() for message in messages)

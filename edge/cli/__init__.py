@@ -10,6 +10,7 @@ from edge.cli.bundle import bundle_commands
 from edge.cli.check import check
 from edge.cli.demo import demo
 from edge.cli.detect import detect
+from edge.cli.evaluate import evaluate
 from edge.cli.events import events
 from edge.cli.label import label
 from edge.cli.record import record
@@ -32,6 +33,7 @@ app.command()(track)
 app.command()(label)
 app.command()(train)
 app.command()(detect)
+app.command("eval")(evaluate)
 app.command()(run)
 app.command()(check)
 app.command()(record)

@@ -15,8 +15,12 @@ MOVES = ((1, 0), (0, 1), (3, 0), (0, 3))
 """Across and down, slow and fast. Each has a bin for forwards and one for backwards."""
 MOTIONS = 2 * len(MOVES) + 1
 """The last bin is change of any kind."""
+OUTLINES = 3
+"""How much of a cell the track's box covers, has just gained, and has just lost."""
 
 Floats = NDArray[np.float32]
+Edges = tuple[float, ...]
+"""x, y, w, h as a plain tuple of floats, so that one compiled kernel serves every box."""
 
 _ANGLES = np.arange(ORIENTATIONS) * np.pi / ORIENTATIONS
 _COS, _SIN = np.cos(_ANGLES).astype(np.float32), np.sin(_ANGLES).astype(np.float32)
@@ -80,6 +84,21 @@ def describe_motion(
 
 
 @kernel
+def describe_outline(window: Edges, box: Edges, before: Edges, haste: float, out: Image) -> None:
+    """A box's shape and movement, which no clothes or room can change."""
+    grid = out.shape[1]
+    width, height = window[2] / grid, window[3] / grid
+    for row in range(grid):
+        for column in range(grid):
+            cell = window[0] + column * width, window[1] + row * height, width, height
+            cover = _cover(cell, box)
+            gain = 2 * haste * (cover - _cover(cell, before))
+            out[0, row, column] = _byte(cover)
+            out[1, row, column] = _byte(np.sqrt(max(gain, 0)))
+            out[2, row, column] = _byte(np.sqrt(max(-gain, 0)))
+
+
+@kernel
 def largest_change(crop: Image, before: Image) -> float:
     """The mean difference in the cell where it is largest, in grey levels."""
     largest = 0
@@ -91,6 +110,13 @@ def largest_change(crop: Image, before: Image) -> float:
                     total += abs(np.int32(crop[y, x]) - np.int32(before[y, x]))
             largest = max(largest, total)
     return largest / CELL**2
+
+
+@step
+def _cover(cell: Edges, box: Edges) -> float:
+    across = min(cell[0] + cell[2], box[0] + box[2]) - max(cell[0], box[0])
+    down = min(cell[1] + cell[3], box[1] + box[3]) - max(cell[1], box[1])
+    return max(across, 0) * max(down, 0) / (cell[2] * cell[3])
 
 
 @step

@@ -1,10 +1,12 @@
 """Tracks in, events and region states out."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from edge.bundle import Bundle
 from edge.detection.decider import Decider, Sighting, event_of
-from edge.detection.features import Features, Layout, window_of
+from edge.detection.features import Features, Layout
 from edge.detection.intervals import Candidate, Outputs
 from edge.detection.observer import Moment, Observer
 from edge.detection.scorer import Scorer
@@ -24,8 +26,8 @@ class Detector:
         self.thresholds = {
             name: site.min_scores.get(name, least) for name, least in learned.items()
         }
-        self.decided: list[Candidate] = []
-        """The intervals behind the last call's events."""
+        self.on_decided: Callable[[Candidate], None] = lambda candidate: None
+        """Is given the interval behind each event."""
         self._scorers = {kind: _checked_scorer(bundle, kind) for kind in bundle.graphs}
         self._states: dict[str, RegionState] = {}
         self._moment = Moment(0, 0.0, 0)
@@ -51,8 +53,8 @@ class Detector:
             Sighting(track._replace(box=frame.to_source(track.box)), self._outputs[track.id])
             for track in scored
         ]
-        events = self._events(self._decider.update(self._moment, sightings))
-        return [*events, *self._new_states(tracks, events)]
+        decided = self._decider.update(self._moment, sightings)
+        return [*self._events(decided), *self._new_states(tracks, decided)]
 
     def flush(self) -> list[Event]:
         events = self._events(self._decider.flush())
@@ -63,7 +65,7 @@ class Detector:
         """What was pending is dropped: it may be the camera that moved."""
         if self._outputs:
             self._start_again()
-        self._moment, self.decided = Moment(frame.number, frame.time, 0), []
+        self._moment = Moment(frame.number, frame.time, 0)
         return self._messages([(name, state.lose_view()) for name, state in self._states.items()])
 
     def _start_again(self) -> None:
@@ -73,7 +75,7 @@ class Detector:
         self._outputs: dict[str, Outputs] = {}
 
     def _describe(self, track: Track) -> Features:
-        features = self._observer.describe(window_of(track))
+        features = self._observer.describe(track)
         if track.kind == "region" and self._manifest.looks:
             if track.id not in self._states:
                 self._states[track.id] = RegionState(track.id, self._manifest.looks)
@@ -81,17 +83,18 @@ class Detector:
         return features
 
     def _events(self, decided: list[Candidate]) -> list[Event]:
-        self.decided = decided
+        for candidate in decided:
+            self.on_decided(candidate)
         return [event_of(candidate, self._moment) for candidate in decided]
 
-    def _new_states(self, tracks: list[Track], events: list[Event]) -> list[State]:
+    def _new_states(self, tracks: list[Track], decided: list[Candidate]) -> list[State]:
         if not self._states:
             return []
         time, objects = self._moment.time, [track for track in tracks if track.kind == "object"]
         changes = [
-            (event.track, self._states[event.track].after_event(event.label, time))
-            for event, candidate in zip(events, self.decided, strict=True)
-            if event.track in self._states and candidate.score >= candidate.label.threshold
+            (each.track, self._states[each.track].after_event(each.label.name, time))
+            for each in decided
+            if each.track in self._states and each.passes
         ]
         regions = (track for track in tracks if track.kind == "region")
         changes += [

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.detection import cells
-from edge.detection.cells import CELL, MARGIN, MOTIONS, MOVES, ORIENTATIONS
+from edge.detection.cells import CELL, MARGIN, MOTIONS, MOVES, ORIENTATIONS, OUTLINES
 from edge.frames import Image
 from edge.geometry import Box, Track
 from edge.settings.detector import FeatureSettings
@@ -30,7 +30,7 @@ class Layout:
 
     @property
     def root_bins(self) -> int:
-        return ORIENTATIONS + MOTIONS * self.settings.motion
+        return ORIENTATIONS + MOTIONS * self.settings.motion + OUTLINES * self.settings.outline
 
     @property
     def root_length(self) -> int:
@@ -54,8 +54,11 @@ class Layout:
     def mirror(self) -> NDArray[np.intp]:
         """The order that turns features into those of the mirrored picture."""
         turned = -np.arange(ORIENTATIONS) % ORIENTATIONS
-        swaps = [bin_ ^ bool(MOVES[bin_ // 2][0]) for bin_ in range(MOTIONS - 1)] + [MOTIONS - 1]
-        bins = np.concatenate([turned, ORIENTATIONS + np.array(swaps)])[: self.root_bins]
+        bins = np.concatenate([turned, np.arange(ORIENTATIONS, self.root_bins)])
+        for move, (across, _) in enumerate(MOVES if self.settings.motion else ()):
+            if across:
+                forwards = ORIENTATIONS + 2 * move
+                bins[[forwards, forwards + 1]] = forwards + 1, forwards
         places = np.arange(self.length)
         grids = [self.root(places)[bins]]
         if self.settings.fine:
@@ -66,11 +69,17 @@ class Layout:
 class Pyramid:
     """A frame's luma, halved on demand so that a large window is not sampled sparsely."""
 
-    def __init__(self, luma: Image, time: float) -> None:
-        self.time = time
+    def __init__(self, luma: Image, time: float, tracks: list[Track]) -> None:
+        self.time, self.boxes = time, {track.id: track.box for track in tracks}
         self._levels: list[np.ndarray] = [luma]
+        self._crops: dict[tuple[Box, int], Image] = {}
 
     def crop(self, window: Box, grid: int) -> Image:
+        if (window, grid) not in self._crops:
+            self._crops[window, grid] = self._cut(window, grid)
+        return self._crops[window, grid]
+
+    def _cut(self, window: Box, grid: int) -> Image:
         side = grid * CELL
         across, down = window.w / side, window.h / side
         level = max(0, round(math.log2(across * down) / 2))
@@ -104,6 +113,8 @@ def window_of(track: Track) -> Box:
 
 
 def zoomed(window: Box, scale: float) -> Box:
+    if scale == 1:
+        return window
     (x, y), width, height = window.centre, window.w * scale, window.h * scale
     return Box(x - width / 2, y - height / 2, width, height)
 
@@ -114,7 +125,9 @@ class Describer:
         self._root_scratch = cells.scratch_for(GRID)
         self._fine_scratch = cells.scratch_for(FINE_GRID)
 
-    def describe(self, window: Box, now: Pyramid, before: Pyramid, haste: float) -> Features:
+    def describe(
+        self, track: Track, window: Box, now: Pyramid, before: Pyramid, haste: float
+    ) -> Features:
         layout, settings = self.layout, self.layout.settings
         features = np.empty(layout.shape, np.uint8)
         for scale, level in zip(settings.scales, features, strict=True):
@@ -124,6 +137,10 @@ class Describer:
             if settings.motion:
                 earlier, bins = before.crop(view, GRID), root[ORIENTATIONS:]
                 cells.describe_motion(crop, earlier, haste, *self._root_scratch, bins)
+            if settings.outline:
+                boxes = view, track.box, before.boxes.get(track.id, track.box)
+                edges = (tuple(map(float, box)) for box in boxes)
+                cells.describe_outline(*edges, haste, root[-OUTLINES:])
             if settings.fine:
                 crop = now.crop(view, FINE_GRID)
                 cells.describe_gradients(crop, *self._fine_scratch, layout.fine(level))

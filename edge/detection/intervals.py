@@ -17,6 +17,8 @@ Outputs = NDArray[np.float32]
 
 LULL_SECONDS = 0.4
 """A label whose poses were absent for this long can happen anew."""
+UNSEEN_ODDS = 1 / math.e
+"""Of a step before a track began or after it ended. At even odds, any half event would pass."""
 
 
 class Candidate(NamedTuple):
@@ -38,6 +40,11 @@ class Candidate(NamedTuple):
     @property
     def score(self) -> float:
         return score_of(self.label, self.fit)
+
+    @property
+    def passes(self) -> bool:
+        """The learned threshold, whatever the user has put in its place."""
+        return self.score >= self.label.threshold
 
 
 def score_of(label: Label, fit: float) -> float:
@@ -86,6 +93,7 @@ class Search:
         }
         for label, branch in self.branches:
             self.neutral[branch] = label.hmm.neutral
+        self.unseen_outputs = self.neutral * np.float32(UNSEEN_ODDS)
         # An event's first and last poses are often those of rest, so only the others tell a lull.
         self.inner = {
             label.name: [at for branch in label.hmm.branches for at in sorted(set(branch))[1:-1]]
@@ -106,7 +114,7 @@ class Timeline:
         self._bouts: dict[str, int] = {}
         self._best = np.full(len(search.branches), IMPOSSIBLE)
         for _ in range(max(search.unseen.values())):
-            self._append(search.neutral, (math.nan,) * 6)
+            self._append(search.unseen_outputs, (math.nan,) * 6)
 
     @property
     def scores(self) -> dict[str, float]:
@@ -124,7 +132,7 @@ class Timeline:
         return [
             candidate
             for missing in range(1, max(search.unseen.values()) + 1)
-            for candidate in self._advance(search.neutral, (math.nan,) * 6)
+            for candidate in self._advance(search.unseen_outputs, (math.nan,) * 6)
             if missing <= search.unseen[candidate.label.name]
         ]
 

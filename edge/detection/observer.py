@@ -42,7 +42,7 @@ class Observer:
             self._origin = frame.time
         steps = max(1, round((frame.time - self._origin) * self._rate) + 1 - self._step)
         self._step += steps
-        self._recent.append(Pyramid(frame.picture.y, frame.time))
+        self._recent.append(Pyramid(frame.picture.y, frame.time, tracks))
         known = self._described
         self._described = {track.id: known[track.id] for track in tracks if track.id in known}
         return Moment(frame.number, frame.time, min(steps, MOST_MISSED_STEPS))
@@ -59,10 +59,10 @@ class Observer:
         self._described[track.id] = last._replace(settled=self._before().time >= last.time)
         return True
 
-    def describe(self, window: Box) -> Features:
+    def describe(self, track: Track, window: Box | None = None) -> Features:
         now, before = self._recent[-1], self._before()
         haste = MOTION_SECONDS / max(now.time - before.time, MOTION_SECONDS / 4)
-        return self._describer.describe(window, now, before, haste)
+        return self._describer.describe(track, window or window_of(track), now, before, haste)
 
     def _before(self) -> Pyramid:
         *earlier, now = self._recent

@@ -21,7 +21,7 @@ class Suppressor:
     def offer(self, candidate: Candidate) -> None:
         for at, (_, reported) in enumerate(self._reported):
             # Under a lowered threshold, a weak report must not hide a real event.
-            weak = reported.score < reported.label.threshold and reported.fit < candidate.fit
+            weak = not reported.passes and _rank(candidate) < _rank(reported)
             if not weak and self._are_rivals(reported, candidate):
                 self._reported[at] = candidate.end, reported
                 return
@@ -35,7 +35,7 @@ class Suppressor:
         if not any(candidate.end <= due for candidate in self._pending):
             return []
         winners: list[Candidate] = []
-        for candidate in sorted(self._pending, key=lambda candidate: -candidate.fit):
+        for candidate in sorted(self._pending, key=_rank):
             if not any(self._are_rivals(winner, candidate) for winner in winners):
                 winners.append(candidate)
         decided = sorted((winner for winner in winners if winner.end <= due), key=lambda w: w.end)
@@ -62,6 +62,11 @@ class Suppressor:
             and shared > 0
             and volume_overlap(first, second) > self._settings.volume_overlap
         )
+
+
+def _rank(candidate: Candidate) -> tuple[bool, float]:
+    """Lower is better. So ranked, a lowered threshold adds events and takes none away."""
+    return not candidate.passes, -candidate.fit
 
 
 def volume_overlap(first: Candidate, second: Candidate) -> float:

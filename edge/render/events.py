@@ -30,20 +30,19 @@ def rendered(replay: Replay, path: Path) -> Iterator[Message]:
     states: dict[int, dict[str, str]] = defaultdict(dict)
     happenings: dict[int, dict[str, _Happening]] = defaultdict(dict)
     pipeline, size = replay.pipeline, replay.pipeline.vision.analysis.size_for(replay.file.size)
+    decided = replay.keep_intervals()
     with VideoWriter(path, replay.file.rate) as writer:
         for capture, messages in replay.steps():
             if capture:
                 tracks[capture.number] = [track for track in pipeline.tracks if track.confirmed]
-            for candidate in pipeline.detector.decided if pipeline.detector else []:
-                caption = f"{candidate.label.name} {candidate.score:.2f}"
-                for frame, gamma in zip(
-                    candidate.path[:, 0], state_chances(candidate), strict=True
-                ):
-                    happenings[int(frame)][candidate.track] = _Happening(caption, gamma)
             for message in messages:
                 if isinstance(message, State):
                     states[message.frame][message.track] = f"{message.track}: {message.state}"
             yield from messages
+        for candidate in decided:
+            caption = f"{candidate.label.name} {candidate.score:.2f}"
+            for frame, gamma in zip(candidate.path[:, 0], state_chances(candidate), strict=True):
+                happenings[int(frame)][candidate.track] = _Happening(caption, gamma)
         analysed, standing = 0, dict[str, str]()
         for capture in progress(replay.file, "Drawing", replay.file.length):
             analysed = capture.number if capture.number in tracks else analysed

@@ -15,6 +15,8 @@ class FeatureSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The pyramid: each level's window, relative to the track's."""
     motion: bool = True
     """Motion histograms beside HOG."""
+    outline: bool = True
+    """The shape of the track's box, and how it changes."""
     fine: bool = False
     """HOG at twice the resolution too, for parts."""
 

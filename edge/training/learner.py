@@ -58,8 +58,5 @@ class Detectors(Protocol):
     def outputs(self, features: NDArray[np.uint8]) -> Floats:
         """b(O) in (0, 1]: samples × columns."""
 
-    def filters(self) -> Floats:
-        """Each column's root filter."""
-
     def graph(self) -> bytes:
         """`outputs`, in ONNX."""

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.training.labels import Example
+
 OVERLAP = 0.3
 
 
@@ -41,6 +43,13 @@ class Tally(NamedTuple):
     @property
     def f1(self) -> float:
         return 2 * self.hits / (self.found + self.true) if self.hits else 0.0
+
+
+def intervals_of(examples: list[Example]) -> list[Interval]:
+    return [
+        Interval(each.video, each.label, each.start_frame, each.end_frame, each.track)
+        for each in examples
+    ]
 
 
 def match(

@@ -69,9 +69,6 @@ class PartModels:
         """Scores, normalised by the range that training saw."""
         return ((self._choose(features).score - self._lowest) / self._range).clip(LEAST_OUTPUT, 1)
 
-    def filters(self) -> Floats:
-        return self._roots
-
     def graph(self) -> bytes:
         layout, count, order = self._layout, self._columns.count, self._pose_order()
         graph = Graph(layout.shape)

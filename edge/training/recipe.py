@@ -13,7 +13,7 @@ class Recipe(msgspec.Struct, frozen=True):
     features: FeatureSettings = FeatureSettings()
     search: SearchSettings = SearchSettings()
     states: int = 5
-    rounds: int = 2
+    rounds: int = 1
     """Of EM, each with a fresh search for hard negatives."""
     svm: bool = False
     """A latent SVM for each state, in place of one softmax over them all."""
@@ -30,7 +30,7 @@ class Recipe(msgspec.Struct, frozen=True):
 
 PAPER = Recipe(
     segmenter=PAPER_SEGMENTER,
-    features=FeatureSettings(scales=(0.87, 1.0, 1.15), motion=False, fine=True),
+    features=FeatureSettings(scales=(0.87, 1.0, 1.15), motion=False, outline=False, fine=True),
     search=SearchSettings(
         stride=10,
         wait_seconds=50 / 15,

@@ -1,7 +1,6 @@
 """The default detectors: root filters that compete in one softmax with "no event"."""
 
 import math
-import os
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +10,14 @@ from scipy.special import softmax
 from edge.training.graph import Graph
 from edge.training.learner import Columns, Detectors, Floats, Lesson
 
-E = lambda k, d: float(os.environ.get(k, d))
-# One frame's log odds are clipped, so that a hidden frame cannot sink an event, nor a freak make one.
-LEAST_LOG_ODDS, MOST_LOG_ODDS = E("LO", -6.0), E("HI", 4.0)
-PENALTY = E("PEN", 1e-3)
+# A frame's log odds are clipped: a hidden frame must not sink an event, nor a freak make one.
+LEAST_LOG_ODDS, MOST_LOG_ODDS = -6.0, 4.0
+PENALTY = 1e-3
 """On the squares of the weights."""
-BACKGROUND_WEIGHT = E("BG", 1.0)
-"""Of all "no event" frames together, against one label's frames."""
-BACKGROUND_FILTERS = int(E("NB", 1))
-ITERATIONS = int(E("IT", 50))
+ITERATIONS = 30
+"""Of L-BFGS. Stopping early generalises better than converging."""
+BIAS_INPUT = 5
+"""The constant that a bias multiplies, so that it learns as fast as the weights."""
 TINY = 1e-30
 
 
@@ -33,7 +31,7 @@ class SoftmaxRoots:
         if columns.mirrored:
             centre = (centre + centre[self._mirror]) / 2
         features -= centre
-        shape = features.shape[1] + 1, columns.labels * columns.states + BACKGROUND_FILTERS
+        shape = features.shape[1] + 1, columns.labels * columns.states + 1
         first = np.random.default_rng(0).normal(0, 0.01, shape)
         found = minimize(
             self._loss,
@@ -57,9 +55,6 @@ class SoftmaxRoots:
         odds = chances[:, : self._columns.count] / (chances @ self._rivals + TINY)
         return (odds * self.neutral).clip(math.exp(LEAST_LOG_ODDS) * self.neutral, 1)
 
-    def filters(self) -> Floats:
-        return self._weights.T[: self._columns.count]
-
     def graph(self) -> bytes:
         graph, count = Graph(self._columns.layout.shape), self._columns.count
         logits = graph.add("Gemm", graph.add("Flatten", graph.features), self._weights, self._bias)
@@ -70,22 +65,20 @@ class SoftmaxRoots:
         return graph.finish(graph.add("Clip", odds, least, 1.0), count)
 
     def _targets(self, lesson: Lesson) -> Floats:
-        """Samples × (columns + 1), weighted so that every state counts alike."""
+        """Samples × (columns + 1), weighted so that "no event" counts as each label does."""
         columns = self._columns
         totals = lesson.gamma.sum(axis=0).reshape(columns.branches, -1).sum(axis=0)
         gamma = lesson.gamma / np.tile(totals + TINY, columns.branches) / columns.states
-        background = BACKGROUND_WEIGHT * lesson.background / (lesson.background.sum() + TINY)
+        background = lesson.background / (lesson.background.sum() + TINY)
         return np.column_stack([gamma, background])
 
     def _tied(self, free: np.ndarray) -> tuple[Floats, Floats]:
         """Weights and biases of every column, and then of the "no event" filters."""
         free = free.astype(np.float32)
         if self._columns.branches == 2:
-            mirrored, states = free[np.append(self._mirror, -1)], -BACKGROUND_FILTERS
-            free = np.hstack(
-                [free[:, :states], mirrored[:, :states], free[:, states:], mirrored[:, states:]]
-            )
-        return free[:-1], 5 * free[-1]
+            mirrored = free[np.append(self._mirror, -1)]
+            free = np.hstack([free[:, :-1], mirrored[:, :-1], free[:, -1:], mirrored[:, -1:]])
+        return free[:-1], BIAS_INPUT * free[-1]
 
     def _loss(
         self, flat: np.ndarray, features: Floats, targets: Floats
@@ -101,9 +94,9 @@ class SoftmaxRoots:
         )
         errors = chances * targets.sum(axis=1, keepdims=True) - wanted
         errors[np.abs(errors) < 1e-15] = 0  # Subnormal numbers multiply slowly.
-        slope = np.vstack([(errors.T @ features).T, 5 * errors.sum(axis=0)]).astype(float)
+        slope = np.vstack([(errors.T @ features).T, BIAS_INPUT * errors.sum(axis=0)]).astype(float)
         if self._columns.branches == 2:
-            a, b, c, d = np.split(slope, [count // 2, count, count + BACKGROUND_FILTERS], axis=1)
-            slope = np.hstack([a, c]) + np.hstack([b, d])[np.append(self._mirror, -1)]
+            plain, mirrored = np.r_[: count // 2, -2], np.r_[count // 2 : count, -1]
+            slope = slope[:, plain] + slope[np.append(self._mirror, -1)][:, mirrored]
         slope[:-1] += PENALTY * free[:-1]
         return loss + PENALTY / 2 * np.sum(free[:-1] ** 2), slope.ravel()

@@ -29,7 +29,7 @@ from edge.training.em import Course, learn
 from edge.training.footage import plan, require_examples
 from edge.training.labels import Example, Labels, read_labels
 from edge.training.learner import Columns, Detectors
-from edge.training.matching import Interval, outside
+from edge.training.matching import Interval, intervals_of, outside
 from edge.training.pairs import Pair, learn_looks
 from edge.training.parts import PartModels
 from edge.training.placing import Placed, place
@@ -109,7 +109,7 @@ def train_and_validate(
     found = [interval for each in learned.values() for interval in each.found]
     seconds = sum(take.seconds for take in takes)
     return Outcome(
-        bundle, found, _truth(labels.examples), seconds, advice.about(manifest, placed, pairs)
+        bundle, found, intervals_of(labels.examples), seconds, advice.about(manifest, placed, pairs)
     )
 
 
@@ -160,7 +160,7 @@ class _Study(NamedTuple):
             if self.recipe.held_out_thresholds
             else self._rehearse(labels, floor, [learned.detectors] * folds.FOLDS, dealt)
         )
-        labels = calibrate(labels, judged, _truth([each.example for each in placed]), floor)
+        labels = calibrate(labels, judged, intervals_of([each.example for each in placed]), floor)
         named = {label.name: label for label in labels}
         passed = [
             each
@@ -209,13 +209,6 @@ class _Study(NamedTuple):
             decider = Decider(labels, least, self.recipe.search, self.rate)
             found += rehearse(take, labels[0].kind, decider, by_fold, fold)
         return outside(found, self.labels.ignored)
-
-
-def _truth(examples: list[Example]) -> list[Interval]:
-    return [
-        Interval(each.video, each.label, each.start_frame, each.end_frame, each.track)
-        for each in examples
-    ]
 
 
 def _shared(first: Placed, second: Placed) -> int:

@@ -71,12 +71,12 @@ class _Recorder:
             self._start_observing()
         moment = self._observer.advance(frame, tracks)
         if self._viewing.variations:
-            self._dark_observer.advance(self._darkened(frame), [])
+            self._dark_observer.advance(self._darkened(frame), tracks)
         sightings = []
         for track in tracks:
             index = self._tracks.setdefault((track.id, track.kind), len(self._tracks))
             if self._observer.has_changed(track):
-                self._file.write(np.stack(self._views(window_of(track))).tobytes())
+                self._file.write(np.stack(self._views(track)).tobytes())
                 self._latest_row[index] = self._rows
                 self._rows += 1
             box, row = frame.to_source(track.box), self._latest_row[index]
@@ -99,11 +99,11 @@ class _Recorder:
         settings = self._viewing.features, self._viewing.vision.analysis.rate
         self._observer, self._dark_observer = Observer(*settings), Observer(*settings)
 
-    def _views(self, window: Box) -> list[np.ndarray]:
-        views = [self._observer.describe(window)]
+    def _views(self, track: Track) -> list[np.ndarray]:
+        views = [self._observer.describe(track)]
         if self._viewing.variations:
             views += [
-                each.describe(self._varied(window))
+                each.describe(track, self._varied(window_of(track)))
                 for each in (self._observer, self._dark_observer)
             ]
         return views
