@@ -128,7 +128,7 @@ def _extent(counts: Floats, strays: float) -> tuple[int, int]:
 def _award(
     odds: Floats, fits: Floats, silhouette: Image, stride: int, profiles: Floats, parts: Floats
 ) -> None:
-    """Give each cell to one subject. A part is its left, top, right, bottom, area, core, certainty."""
+    """Give each cell to one subject. A part is left, top, right, bottom, area, core, certainty."""
     for row in range(odds.shape[1] - 2):
         for column in range(odds.shape[2] - 2):
             if silhouette[row * stride, column * stride]:

@@ -12,6 +12,7 @@ from edge.tracking.movement import Movement
 SPEED_SECONDS = 0.5
 SHAPE_SECONDS = 0.3
 SHRINK_SECONDS = 0.7
+SHARED_SECONDS = 4.0
 # A hidden subject slows down over this time.
 COAST_SECONDS = 3.0
 # A bend or a fall changes a body's shape but keeps its area, while an obstacle takes area away.
@@ -87,6 +88,10 @@ class Subject:
             0.5 if core_x is None else 0.5 + sure * (core_x - self.box.centre[0]) / self.box.w
         )
         if group:
+            slowest = weight_of(elapsed, SHARED_SECONDS)
+            self.width += slowest * min(seen.w - self.width, 0)
+            self.height += slowest * (seen.h - self.height)
+            self.area += slowest * (area - self.area)
             return
         if not self.confirmed:
             self.width, self.height, self.area = seen.w, seen.h, area
@@ -122,6 +127,7 @@ class Subject:
         sides = []
         for axis, usual in enumerate((self.width, self.height)):
             start, length = seen[axis], seen[axis + 2]
+            usual = min(usual, group[axis + 2]) if group else usual
             extra = hidden * max(usual - length, 0)
             wanted = self.box.centre[axis] - (length + extra) / 2
             if start <= 0 or start + length >= view[axis]:
