@@ -29,7 +29,9 @@ def test_track_prints_a_row_for_every_frame_and_draws_it(edge_command, video, tm
     images = [capture.bgr() for capture in VideoFile(tmp_path / "out.mp4")]
     x, y, w, h = boxes[90].rounded()
     assert len(images) == 150
-    assert images[90][y + h - 1, x + w // 2].tolist() == pytest.approx(colour_of(f"{name:.0f}"), abs=50)
+    assert images[90][y + h - 1, x + w // 2].tolist() == pytest.approx(
+        colour_of(f"{name:.0f}"), abs=50
+    )
 
 
 def test_track_will_not_draw_over_the_video_it_reads(edge_command, video):
