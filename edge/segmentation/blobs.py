@@ -179,7 +179,8 @@ def find_objects(
 def find_ghosts(
     gaussians: np.ndarray, sight: Sight, tables: Tables, width: int, soft_outline: int
 ) -> bool:
-    np.bitwise_and(sight.likely, sight.still, tables.ghosts)
+    np.bitwise_and(sight.likely, ~sight.stirred, tables.ghosts)
+    sight.stirred.fill(0)
     total = _measure(tables.ghosts, gaussians, sight, tables, width)
     return _draw_ghosts(tables, total, soft_outline)
 

@@ -41,7 +41,7 @@ from edge.segmentation.mixture import (
     mean_at,
     squared_distance,
 )
-from edge.segmentation.planes import colour_at
+from edge.segmentation.planes import Source, colour_at, unpack
 
 DARKEST_SHADOW, PHI_1, PHI_2 = 1.7, math.radians(4), math.radians(6)
 """The paper's r2, φ1 and φ2; its r1 is 1."""
@@ -61,8 +61,8 @@ class Sight(NamedTuple):
     """A bitmap: BM of equation 13."""
     sure: np.ndarray
     """A bitmap: the same, with twice the threshold."""
-    still: np.ndarray
-    """A bitmap: the colour has not changed lately."""
+    stirred: np.ndarray
+    """A bitmap: an unmatched colour has changed since ghosts were last looked for."""
 
     @classmethod
     def blank(cls, size: Size) -> "Sight":
@@ -89,14 +89,20 @@ class Weighing(NamedTuple):
 
 
 @step
-def find_unmatched(gaussians: np.ndarray, sight: Sight, y: int, shape: Shape) -> None:
+def find_unmatched(
+    source: Source, gaussians: np.ndarray, sight: Sight, y: int, shape: Shape
+) -> None:
     """The short path: all that most vectors of most frames ever need."""
     for word in range(sight.planes.shape[2] // LANES):
         x = word * LANES
-        distance = squared_distance(colour_at(sight.planes, y, x), mean_at(gaussians, 0, y, x))
+        before, colour = colour_at(sight.planes, y, x), unpack(source, sight.planes, y, x)
+        distance = squared_distance(colour, mean_at(gaussians, 0, y, x))
         unmatched = to_bits(distance >= match_limit(gaussians, 0, y, x, shape))
-        if sight.unmatched[y, word]:
+        if unmatched | sight.unmatched[y, word]:
             store(sight.evidence, (y, x), 0)
+            sight.stirred[y, word] |= to_bits(
+                squared_distance(colour, before) > shape.min_variance >> 3
+            )
         sight.unmatched[y, word] = unmatched
 
 

@@ -33,7 +33,6 @@ from edge.segmentation.lanes import (
     padded,
     saturating_sum,
     store,
-    to_bits,
     to_flags,
     to_floats,
     to_shorts,
@@ -242,10 +241,9 @@ def _update(
 
 @step
 def learn_row(
-    mixture: Mixture, planes: Image, evidence: Image, still: np.ndarray, guards: Guards, y: int,
+    mixture: Mixture, planes: Image, evidence: Image, guards: Guards, y: int,
     shape: Shape, rates: Rates,
 ) -> None:  # fmt: skip
-    """Also marks in `still` the pixels that have kept their colour since the row's last turn."""
     gaussians, history = mixture
     none = len(gaussians)
     for word in range(planes.shape[2] // LANES):
@@ -258,7 +256,6 @@ def learn_row(
         before = load(history, (y, STREAK, x))
         streak = where(matched == before >> 5, least((before & 31) + 1, LONGEST_STREAK), 0)
         alpha = where(streak > STEADY_STREAK, rates.steady, rates.usual)
-        still[y, word] = to_bits((streak > 0) & (distance < shape.min_variance >> 3))
 
         inside = to_flags(guards.objects[y, word])
         if any_of(strange | inside):

@@ -89,27 +89,24 @@ def to_bgr(planes: np.ndarray, yuv: bool) -> Image:
 
 
 @step
-def unpack_row(source: Source, planes: Image, y: int) -> None:
+def unpack(source: Source, planes: Image, y: int, start: int) -> tuple[Lanes, Lanes, Lanes]:
+    """Put one vector of the frame in the planes, and give it."""
     layout, first, u, v = source
     width = first.shape[1] if layout == YUV_420 else first.shape[1] // 3
-    for start in range(0, width, LANES):
-        x = min(start, width - LANES)  # The last vector overlaps the one before it.
-        if layout == YUV_420:
-            a = most(load(first, (y, x)) - BLACK, 0)
-            b = _byte((load_doubled(u, (y >> 1, x >> 1)) << 1) - NEUTRAL)
-            c = _byte((load_doubled(v, (y >> 1, x >> 1)) << 1) - NEUTRAL)
-        else:
-            at = (y, 3 * x)
-            a, b, c = (
-                load_channel(first, at, 0),
-                load_channel(first, at, 1),
-                load_channel(first, at, 2),
-            )
-            if layout == BGR_TO_YUV:
-                a, b, c = _to_yuv(a, b, c)
-        store(planes, (y, 0, x), a)
-        store(planes, (y, 1, x), b)
-        store(planes, (y, 2, x), c)
+    x = min(start, width - LANES)  # The last vector overlaps the one before it.
+    if layout == YUV_420:
+        a = most(load(first, (y, x)) - BLACK, 0)
+        b = _byte((load_doubled(u, (y >> 1, x >> 1)) << 1) - NEUTRAL)
+        c = _byte((load_doubled(v, (y >> 1, x >> 1)) << 1) - NEUTRAL)
+    else:
+        at = (y, 3 * x)
+        a, b, c = load_channel(first, at, 0), load_channel(first, at, 1), load_channel(first, at, 2)
+        if layout == BGR_TO_YUV:
+            a, b, c = _to_yuv(a, b, c)
+    store(planes, (y, 0, x), a)
+    store(planes, (y, 1, x), b)
+    store(planes, (y, 2, x), c)
+    return (a, b, c) if x == start else colour_at(planes, y, start)
 
 
 @step

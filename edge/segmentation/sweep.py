@@ -15,7 +15,7 @@ from edge.kernels import kernel
 from edge.segmentation.evidence import Sight, Weighing, find_unmatched, sum_windows, weigh_row
 from edge.segmentation.lanes import LANES, aligned_zeros, padded, take_ticket
 from edge.segmentation.mixture import Guards, Mixture, Rates, Shape, learn_row
-from edge.segmentation.planes import Source, unpack_row
+from edge.segmentation.planes import Source
 
 BAND = 32
 PIXELS_A_THREAD = 50_000
@@ -57,11 +57,8 @@ def _sweep(
             return changed
         for y in range(top, bottom):
             if y - rates.first_turn & 7 < rates.turns:
-                learn_row(
-                    mixture, sight.planes, sight.evidence, sight.still, guards, y, shape, rates
-                )
-            unpack_row(source, sight.planes, y)
-            find_unmatched(mixture.gaussians, sight, y, shape)
+                learn_row(mixture, sight.planes, sight.evidence, guards, y, shape, rates)
+            find_unmatched(source, mixture.gaussians, sight, y, shape)
             changed += weigh_row(mixture, sight, guards.objects, top, y, shape, weighing)
         mask[top:bottom].fill(0)
         first = top + (-radius if top == 0 or take_ticket(tickets, (band,)) else radius)
