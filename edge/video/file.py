@@ -1,9 +1,11 @@
 """Reading a video file."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -16,6 +18,10 @@ ASSUMED_RATE = 25.0
 MOST_PIXELS = 8192 * 4320
 # A header may promise this much more than whole files hold.
 MISSING_SECONDS = 1.0
+# What an AVI's header says when it was written before the length was known.
+UNKNOWN_LENGTH = 2**30
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+"""For `av.open`. Python 3.10 gets a PyAV that otherwise refuses a title that is not UTF-8."""
 
 
 class VideoFile:
@@ -29,7 +35,7 @@ class VideoFile:
             """Frames a second, on average."""
             self.seconds = _promised_seconds(container)
             """By the header; 0 when it does not say."""
-            self.length = stream.frames or round(self.seconds * self.rate)
+            self.length = stream.frames % UNKNOWN_LENGTH or round(self.seconds * self.rate)
             """Frames, by the header; 0 when it does not say."""
 
     @cached_property
@@ -43,15 +49,13 @@ class VideoFile:
             raise EdgeError(f"{self.path}: {cause}")
         try:
             # Absolute, so that FFmpeg cannot take a name with a colon for a network address.
-            container = av.open(str(self.path.absolute()))
+            container = av.open(str(self.path.absolute()), **ANY_TAGS)
         except av.FFmpegError as error:
             cause = f"not a video, or cut short ({error.strerror})"
             raise EdgeError(f"{self.path}: {cause}") from error
-        streams = container.streams.video
-        if not streams or streams[0].width * streams[0].height > MOST_PIXELS:
-            cause = "frames are larger than 8192x4320" if streams else "holds no video"
+        if refusal := _refusal(container):
             container.close()
-            raise EdgeError(f"{self.path}: {cause}")
+            raise EdgeError(f"{self.path}: {refusal}")
         return container
 
     def __iter__(self) -> Iterator[Capture]:
@@ -75,9 +79,24 @@ class VideoFile:
             raise EdgeError(f"{self.path}: {cause}")
 
 
+def _refusal(container: InputContainer) -> str | None:
+    # FFmpeg would play a text file, as a terminal shows it.
+    if not container.streams.video or container.format.name == "tty":
+        return "holds no video"
+    if (decoder := container.streams.video[0].codec_context) is None:
+        return "its codec is unknown; convert it to H.264"
+    if decoder.width * decoder.height > MOST_PIXELS:
+        return "frames are larger than 8192x4320"
+    return None
+
+
 def _promised_seconds(container: InputContainer) -> float:
-    stream = container.streams.video[0]
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    # The container's duration is its longest stream's, and sound may outlast the picture.
-    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
+    stream, whole = container.streams.video[0], (container.duration or 0) / av.time_base
+    # FFmpeg shortens an AVI's duration to what is left of the file, but not its count of ticks.
+    ticks = stream.frames % UNKNOWN_LENGTH if container.format.name == "avi" else stream.duration
+    if ticks and stream.time_base:
+        return float(ticks * stream.time_base)
+    # Sound may outlast the picture, whose own length Matroska keeps in a tag.
+    if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
+        return min(3600 * float(tag[1]) + 60 * float(tag[2]) + float(tag[3]), whole)
+    return whole if len(container.streams) == 1 and container.format.name != "avi" else 0.0

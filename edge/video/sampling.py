@@ -15,19 +15,27 @@ from edge.video.capture import Capture
 
 # Timestamps jitter; a frame this share of a period early still counts as on time.
 EARLY = 0.25
+# These shrink plane by plane, several times quicker than converting them at their full size.
+PLANAR = {f"yuv{j}{chroma}p" for j in ("", "j") for chroma in (420, 422, 444)}
+_LUMA = np.rint(16 + np.arange(256) * 219 / 255).astype(np.uint8)
+_CHROMA = np.rint(128 + (np.arange(256) - 128) * 224 / 255).astype(np.uint8)
+VIDEO_LEVELS = _LUMA, _CHROMA, _CHROMA
+"""For each plane, from JPEG's full range to video's."""
 
 
 class Sampler:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
-        self._due = -math.inf
+        self._due = self._last = -math.inf
         self._reformatter = VideoReformatter()
 
     def take(self, capture: Capture) -> Frame | None:
         """The frame to analyse, or None when the capture comes too soon after the last."""
         period = 1 / self.analysis.rate
-        wait = self._due - capture.time
-        if EARLY * period < wait <= 2 * period:
+        wait, step = self._due - capture.time, capture.time - self._last
+        self._last = capture.time
+        # From a fast source, the next frame may be nearer to the beat than this one.
+        if min(EARLY * period, abs(step) / 2) < wait <= 2 * period:
             return None
         # After a gap or a step back, the beat starts again from this frame.
         self._due = (self._due if abs(wait) < period else capture.time) + period
@@ -39,17 +47,23 @@ class Sampler:
     def _picture(self, capture: Capture) -> Picture:
         pixels = capture.pixels
         size = self.analysis.size_for(Size(pixels.width, pixels.height))
-        full_range = pixels.color_range == ColorRange.JPEG
-        if pixels.format.name != "yuv420p" or full_range:
-            pixels = self._reformatter.reformat(
-                pixels,
-                format="yuv420p",
-                src_color_range=ColorRange.JPEG if full_range else ColorRange.MPEG,
-                dst_color_range=ColorRange.MPEG,
-            )
+        full = _is_full_range(pixels)
+        if pixels.format.name not in PLANAR:
+            levels = ColorRange.JPEG if full else ColorRange.MPEG
+            pixels = self._reformatter.reformat(pixels, format="yuv420p", dst_color_range=levels)
         half = Size(size.width // 2, size.height // 2)
-        planes = map(_shrink, pixels.planes, (size, half, half))
+        planes = list(map(_shrink, pixels.planes, (size, half, half)))
+        if full:
+            for plane, table in zip(planes, VIDEO_LEVELS, strict=True):
+                cv2.LUT(plane, table, plane)
         return Picture(*map(capture.upright, planes))
+
+
+def _is_full_range(pixels: av.VideoFrame) -> bool:
+    """Once in YUV. RGB and grey become video's range on the way."""
+    name = pixels.format.name
+    flagged = pixels.color_range == ColorRange.JPEG
+    return "yuvj" in name or (flagged and not pixels.format.is_rgb and "gray" not in name)
 
 
 def _shrink(plane: av.video.plane.VideoPlane, size: Size) -> Image:

@@ -36,8 +36,9 @@ class VideoWriter:
         else:
             options = {"preset": "veryfast", "crf": "20"}
             self._stream = self._container.add_stream("libx264", nominal, options)
-        self._stream.pix_fmt = "gray" if lossless else "yuv420p"
-        self._stream.codec_context.time_base = Fraction(1, TICKS_A_SECOND)
+        self._encoder = self._stream.codec_context
+        self._encoder.pix_fmt = "gray" if lossless else "yuv420p"
+        self._encoder.time_base = Fraction(1, TICKS_A_SECOND)
 
     def write(self, image: Image, time: float) -> None:
         """Add a BGR or grey image, shown at `time` seconds."""
@@ -45,13 +46,16 @@ class VideoWriter:
             below, right = image.shape[0] % 2, image.shape[1] % 2
             image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE)  # type: ignore[assignment]
         if self._last_tick < 0:
-            self._stream.height, self._stream.width = image.shape[:2]
+            self._encoder.height, self._encoder.width = image.shape[:2]
         pixels = av.VideoFrame.from_ndarray(image, "gray" if image.ndim == 2 else "bgr24")
         # Encoders refuse time that stands still or goes back; Matroska counts milliseconds.
         soonest = self._last_tick + TICKS_A_SECOND // 1000 if self._last_tick >= 0 else 0
         pixels.pts = self._last_tick = max(round(time * TICKS_A_SECOND), soonest)
         pixels.time_base = Fraction(1, TICKS_A_SECOND)
-        self._container.mux(self._stream.encode(pixels))
+        try:
+            self._container.mux(self._stream.encode(pixels))
+        except OSError as error:
+            raise self._unwritable(error) from error
 
     def __enter__(self) -> "VideoWriter":
         return self
@@ -66,5 +70,12 @@ class VideoWriter:
                     self._container.mux(self._stream.encode())
             if whole:
                 self._partial.replace(self._path)
+        except OSError as failure:
+            # Closing fails again after a failed write, and must not hide the first fault.
+            if error is None:
+                raise self._unwritable(failure) from failure
         finally:
             self._partial.unlink(missing_ok=True)
+
+    def _unwritable(self, error: OSError) -> EdgeError:
+        return EdgeError(f"{self._path}: cannot write the video ({error.strerror})")

@@ -1,12 +1,10 @@
-import subprocess
-
 import numpy as np
 import pytest
 
 from edge.video.file import VideoFile
 from edge.video.index import FrameIndex
+from tests.video.encoding import H264, encode, ffmpeg
 
-H264 = "-c:v libx264 -g 12 -bf 3 -pix_fmt yuv420p"
 KINDS = {
     "plain.mp4": H264,
     "open-gop.mkv": f"{H264} -x264-params open-gop=1:b-adapt=0",
@@ -19,15 +17,6 @@ KINDS = {
     "hevc.mov": "-c:v libx265 -g 12 -pix_fmt yuv420p10le -x265-params log-level=none",
     "vp9.webm": "-c:v libvpx-vp9 -g 12 -cpu-used 8",
 }
-
-
-def ffmpeg(*arguments):
-    subprocess.run(["ffmpeg", "-v", "error", *map(str, arguments)], check=True)
-
-
-def encode(path, options=H264, source="testsrc"):
-    ffmpeg("-f", "lavfi", "-i", f"{source}=s=96x64:r=25:d=3", *options.split(), path)
-    return path
 
 
 def assert_every_frame_is_found(path):

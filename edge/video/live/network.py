@@ -12,7 +12,7 @@ import av
 from av.container import InputContainer
 
 from edge.settings.camera import CameraSettings
-from edge.video.file import MOST_PIXELS
+from edge.video.file import ANY_TAGS, MOST_PIXELS
 from edge.video.live import connection
 from edge.video.live.connection import CameraError, Connection, Shot
 
@@ -39,6 +39,7 @@ def connect(settings: CameraSettings, stop: threading.Event) -> Connection:
             format="rtsp" if settings.kind == "rtsp" else "mpjpeg",
             options=_OPTIONS | _trust(scheme),
             timeout=(connection.FIRST_FRAME_SECONDS, connection.STALL_SECONDS),
+            **ANY_TAGS,
         ) as container:
             # MJPEG has no timestamps: FFmpeg makes them up, at 25 a second.
             for shot in _decode(container, stamped=settings.kind == "rtsp"):
