@@ -18,7 +18,14 @@ from edge.bundle import Bundle
 from edge.demo.scene import Scene
 from edge.device.vitals import memory_mb
 from edge.settings.analysis import Analysis
-from tests.device.running import retrained, DEMO_BUNDLE, EVENTS, in_process, status_once_seeing, write_config
+from tests.device.running import (
+    DEMO_BUNDLE,
+    EVENTS,
+    in_process,
+    retrained,
+    status_once_seeing,
+    write_config,
+)
 from tests.servers import Broker, Subscriber
 
 STARTS = 5

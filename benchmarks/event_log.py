@@ -1,6 +1,6 @@
 """`edge events` on a year's log of a million events, beside a bare json.loads of each line.
 
-Run from the project's root: python -m benchmarks.events
+Run from the project's root: python -m benchmarks.event_log
 """
 
 import subprocess

@@ -249,7 +249,9 @@ class Daemon:
         if bundle:
             labels = [label.name for label in bundle.manifest.labels]
             regions = bundle.manifest.regions if regions is None else regions
-        self._journal.standing.expect(labels, regions if bundle and bundle.manifest.pairs and regions else ())
+        self._journal.standing.expect(
+            labels, regions if bundle and bundle.manifest.pairs and regions else ()
+        )
         self._journal.wake_sender()
 
     def _publisher_for(self, config: Config) -> "Publisher | None":

@@ -30,7 +30,7 @@ KILLS_BETWEEN_ORDEALS = 20
 
 
 class Drill:
-    """A video played at full speed makes the many messages, and a live camera the stream's faults."""
+    """A video at full speed makes the many messages, and a live camera the stream's faults."""
 
     def __init__(self, folder, parts, seed):
         self.folder, self.random = folder, random.Random(seed)
