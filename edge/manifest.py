@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from edge.geometry import Box
-from edge.settings.detector import FeatureSettings, SearchSettings, Share
+from edge.settings.detector import GRID, ORIENTATIONS, FeatureSettings, SearchSettings, Share
 from edge.settings.vision import Vision
 
 FORMAT = 1
@@ -30,12 +30,14 @@ class Hmm(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     longest: Steps
     neutral: Annotated[float, Meta(gt=0, le=1)]
     """The output that speaks neither for a state nor against it."""
-    damping: Annotated[float, Meta(ge=0)]
+    damping: Annotated[float, Meta(ge=0, le=MOST_STEPS)]
     """Steps added to a length before it divides the log likelihood, so that whole events win."""
 
     def __post_init__(self) -> None:
         if any(len(branch) != len(self.stay) for branch in self.branches):
             raise ValueError("a branch does not have one detector for each state")
+        if self.damping > self.longest:
+            raise ValueError("damping is above the longest length")
 
 
 class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,10 +61,15 @@ class Look(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     region: str
     pair: tuple[str, str]
-    cells: list[Annotated[int, Meta(ge=0)]]
+    cells: list[Annotated[int, Meta(ge=0, lt=GRID**2)]]
     weights: list[float]
     gradients: tuple[bytes, bytes]
     """Those cells' HOG features."""
+
+    def __post_init__(self) -> None:
+        sizes = {len(self.weights), *(len(side) / ORIENTATIONS for side in self.gradients)}
+        if sizes != {len(self.cells)}:
+            raise ValueError("a look does not have a weight and features for each cell")
 
 
 class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -73,11 +80,15 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     labels: Annotated[list[Label], Meta(min_length=1, max_length=MOST_LABELS)]
     regions: Annotated[dict[str, Box], Meta(max_length=MOST_REGIONS)] = {}
     """In fractions of the frame."""
-    looks: list[Look] = []
+    looks: Annotated[list[Look], Meta(max_length=2 * MOST_REGIONS)] = []
     trained_on: list[str] = []
     """Fingerprints of the training videos."""
     checksums: dict[Kind, str] = {}
     """The SHA-256 of each graph."""
+
+    def __post_init__(self) -> None:
+        if len({label.name for label in self.labels}) < len(self.labels):
+            raise ValueError("two labels have one name")
 
     @property
     def pairs(self) -> list[tuple[str, str]]:

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from edge.frames import Image
 from edge.kernels import kernel, step
+from edge.settings.detector import ORIENTATIONS
 
 CELL = 6
 """A cell's side, in the pixels of a crop."""
 MARGIN = 3
 """Pixels around the grid, which gradients and motion reach into."""
-ORIENTATIONS = 9
 MOVES = ((1, 0), (0, 1), (3, 0), (0, 3))
 """Across and down, slow and fast. Each has a bin for forwards and one for backwards."""
 MOTIONS = 2 * len(MOVES) + 1
@@ -101,10 +101,10 @@ def describe_outline(window: Edges, box: Edges, before: Edges, haste: float, out
 @kernel
 def largest_change(crop: Image, before: Image) -> float:
     """The mean difference in the cell where it is largest, in grey levels."""
-    largest = 0
+    largest = np.int32(0)
     for top in range(0, crop.shape[0], CELL):
         for left in range(0, crop.shape[1], CELL):
-            total = 0
+            total = np.int32(0)
             for y in range(top, top + CELL):
                 for x in range(left, left + CELL):
                     total += abs(np.int32(crop[y, x]) - np.int32(before[y, x]))

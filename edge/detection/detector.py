@@ -29,6 +29,7 @@ class Detector:
         self.on_decided: Callable[[Candidate], None] = lambda candidate: None
         """Is given the interval behind each event."""
         self._scorers = {kind: _checked_scorer(bundle, kind) for kind in bundle.graphs}
+        self._outputs: dict[str, Outputs] = {}
         self._states: dict[str, RegionState] = {}
         self._moment = Moment(0, 0.0, 0)
         self._start_again()
@@ -41,7 +42,7 @@ class Detector:
     def update(self, frame: Frame, tracks: list[Track]) -> list[Event | State]:
         scored = [track for track in tracks if track.kind in self._scorers]
         self._moment = self._observer.advance(frame, scored)
-        self._outputs = {track.id: self._outputs.get(track.id) for track in scored}
+        self._outputs = {t.id: self._outputs[t.id] for t in scored if t.id in self._outputs}
         for kind, scorer in self._scorers.items():
             changed = [t for t in scored if t.kind == kind and self._observer.has_changed(t)]
             if changed:
@@ -72,7 +73,7 @@ class Detector:
         manifest, rate = self._manifest, self._manifest.vision.analysis.rate
         self._observer = Observer(manifest.features, rate)
         self._decider = Decider(manifest.labels, self.thresholds, manifest.search, rate)
-        self._outputs: dict[str, Outputs] = {}
+        self._outputs = {}
 
     def _describe(self, track: Track) -> Features:
         features = self._observer.describe(track)

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.detection import cells
-from edge.detection.cells import CELL, MARGIN, MOTIONS, MOVES, ORIENTATIONS, OUTLINES
+from edge.detection.cells import CELL, MARGIN, MOTIONS, MOVES, OUTLINES
 from edge.frames import Image
 from edge.geometry import Box, Track
-from edge.settings.detector import FeatureSettings
+from edge.settings.detector import GRID, ORIENTATIONS, FeatureSettings
 
-GRID = 8
 FINE_GRID = 2 * GRID
 # An object's window is a square, so that a pose keeps its shape, with room for a limb to swing.
 ROOM = 1.2

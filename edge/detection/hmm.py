@@ -25,7 +25,7 @@ class Posterior(NamedTuple):
     """γ: steps × states."""
 
 
-def forward_backward(outputs: Floats, stay: Floats) -> Posterior:
+def forward_backward(outputs: NDArray[np.floating], stay: Floats) -> Posterior:
     outputs = np.ascontiguousarray(outputs, np.float64)
     alpha, beta = np.zeros_like(outputs), np.zeros_like(outputs)
     log_likelihood = _fill_alpha_and_beta(outputs, stay, alpha, beta)

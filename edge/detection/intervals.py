@@ -19,6 +19,7 @@ LULL_SECONDS = 0.4
 """A label whose poses were absent for this long can happen anew."""
 UNSEEN_ODDS = 1 / math.e
 """Of a step before a track began or after it ended. At even odds, any half event would pass."""
+NOWHERE = (math.nan,) * 6
 
 
 class Candidate(NamedTuple):
@@ -88,9 +89,7 @@ class Search:
         self.fits = np.zeros((len(hmms), self.longest + 1))
         self.width = int(self.chains.detectors.max()) + 1
         self.neutral = np.ones(self.width, np.float32)
-        self.unseen = {
-            label.name: int(settings.unseen_share * label.hmm.damping) for label in labels
-        }
+        self.unseen_steps = int(settings.unseen_share * self.chains.damping.max())
         for label, branch in self.branches:
             self.neutral[branch] = label.hmm.neutral
         self.unseen_outputs = self.neutral * np.float32(UNSEEN_ODDS)
@@ -109,12 +108,12 @@ class Timeline:
         room = 2 * search.longest
         self._outputs = np.empty((room, search.width), np.float32)
         self._path = np.empty((room, 6))
-        self._used = 0
+        self._used = self._age = 0
         self._lively = np.full(search.width, step - search.lull - 1)
         self._bouts: dict[str, int] = {}
         self._best = np.full(len(search.branches), IMPOSSIBLE)
-        for _ in range(max(search.unseen.values())):
-            self._append(search.unseen_outputs, (math.nan,) * 6)
+        for _ in range(search.unseen_steps):
+            self._append(search.unseen_outputs, NOWHERE)
 
     @property
     def scores(self) -> dict[str, float]:
@@ -124,16 +123,16 @@ class Timeline:
         return {label.name: score_of(label, fit) for label, fit in labels}
 
     def extend(self, outputs: Outputs, moment: Moment, box: Box) -> list[Candidate]:
-        return self._advance(outputs, (moment.number, moment.time, *box))
+        self._age += 1
+        return self._advance(outputs, (moment.number, moment.time, *box), missing=0)
 
     def end(self) -> list[Candidate]:
         """The intervals that were under way when the track ended."""
         search = self._search
         return [
             candidate
-            for missing in range(1, max(search.unseen.values()) + 1)
-            for candidate in self._advance(search.unseen_outputs, (math.nan,) * 6)
-            if missing <= search.unseen[candidate.label.name]
+            for missing in range(1, search.unseen_steps + 1)
+            for candidate in self._advance(search.unseen_outputs, NOWHERE, missing)
         ]
 
     def _append(self, outputs: Outputs, place: tuple[float, ...]) -> None:
@@ -144,7 +143,7 @@ class Timeline:
         self._outputs[self._used], self._path[self._used] = outputs, place
         self._used += 1
 
-    def _advance(self, outputs: Outputs, place: tuple[float, ...]) -> list[Candidate]:
+    def _advance(self, outputs: Outputs, place: tuple[float, ...], missing: int) -> list[Candidate]:
         search, stride = self._search, self._search.settings.stride
         self._append(outputs, place)
         self._step += 1
@@ -152,13 +151,23 @@ class Timeline:
         if self._step % stride:
             return []
         fit_intervals(self._outputs[: self._used], *search.chains, stride, search.beta, search.fits)
+        self._rule_out_unseen(missing)
         self._best = search.fits.max(axis=1)
         found = []
-        for chain in np.flatnonzero(self._best >= search.least):
+        for chain in np.flatnonzero(self._best >= search.least).tolist():
             fits = search.fits[chain]
             least = self._best[chain] if search.settings.one_per_happening else search.least[chain]
-            found += [self._candidate(chain, length) for length in np.flatnonzero(fits >= least)]
-        return [candidate for candidate in found if len(candidate.path)]
+            lengths = np.flatnonzero(fits >= least).tolist()
+            found += [self._candidate(chain, length) for length in lengths]
+        return found
+
+    def _rule_out_unseen(self, missing: int) -> None:
+        """Intervals that lie too far before the track's start, or after its end."""
+        fits, share = self._search.fits, self._search.settings.unseen_share
+        if missing:
+            fits[:, : math.ceil(missing / share)] = IMPOSSIBLE
+        if self._age < self._search.longest:
+            fits[:, int(self._age / (1 - share)) + 1 :] = IMPOSSIBLE
 
     def _follow_bouts(self, outputs: Outputs) -> None:
         search, lively = self._search, outputs > self._search.neutral
@@ -173,8 +182,7 @@ class Timeline:
         label, branch = self._search.branches[chain]
         steps = slice(self._used - length, self._used)
         seen = np.flatnonzero(~np.isnan(self._path[steps, 0]))
-        first = self._step - length + 1
-        start, end = (first + seen[[0, -1]]).tolist() if len(seen) else (first, first)
+        start, end = (self._step - length + 1 + seen[[0, -1]]).tolist()
         path, outputs = self._path[steps][seen], self._outputs[steps].copy()
         fit, bout = float(self._search.fits[chain, length]), self._bouts.get(label.name, -start)
         return Candidate(label, self._track, fit, start, end, path, outputs, seen, branch, bout)

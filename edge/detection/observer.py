@@ -4,10 +4,10 @@ from collections import deque
 from typing import NamedTuple
 
 from edge.detection.cells import largest_change
-from edge.detection.features import GRID, Describer, Features, Pyramid, window_of
+from edge.detection.features import Describer, Features, Pyramid, window_of
 from edge.frames import Frame, Image
 from edge.geometry import Box, Track
-from edge.settings.detector import FeatureSettings
+from edge.settings.detector import GRID, FeatureSettings
 
 MOTION_SECONDS = 2 / 15
 """Motion is measured over about this long."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from edge.detection.cells import ORIENTATIONS
-from edge.detection.features import GRID, Features
+from edge.detection.features import Features
 from edge.geometry import Track
 from edge.manifest import Look
+from edge.settings.detector import GRID, ORIENTATIONS
 
 UNKNOWN = "unknown"
 _MIXED, _HIDDEN = object(), object()

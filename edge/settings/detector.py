@@ -5,6 +5,10 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+GRID = 8
+"""Cells along each side of a track's window."""
+ORIENTATIONS = 9
+
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -32,5 +36,5 @@ class SearchSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A label's intervals suppress each other above this space-time overlap."""
     one_per_happening: bool = True
     """On one track labels suppress each other, and an event that goes on is reported once."""
-    unseen_share: Share = 0.4
+    unseen_share: Annotated[float, Meta(ge=0, le=0.9)] = 0.4
     """How much of an event may fall before its track begins, or after it ends."""

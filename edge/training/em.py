@@ -6,6 +6,7 @@ import numpy as np
 
 from edge.detection.hmm import IMPOSSIBLE, forward_backward
 from edge.manifest import MOST_STEPS, Hmm
+from edge.progress import progress
 from edge.training.background import Samples, negatives
 from edge.training.learner import Columns, Detectors, Lesson
 from edge.training.placing import Placed
@@ -48,24 +49,35 @@ class Learned(NamedTuple):
 
 def learn(course: Course, learner: type[Detectors], recipe: Recipe) -> Learned:
     alignments = [_equal_states(examples, course.columns) for examples in course.examples]
-    detectors = None
-    for round_ in range(recipe.rounds + 1):
-        samples, lesson = _lesson(
-            course, alignments, negatives(course.takes, course.quiet, detectors)
-        )
-        detectors = learner(course.columns, lesson, detectors)
-        hmms = [
-            _reestimate(label, aligned, course.columns, detectors.neutral, recipe)
-            for label, aligned in enumerate(alignments)
-        ]
-        if round_ < recipe.rounds:
-            alignments = [
-                [
-                    _align(example, old, hmm, detectors, recipe.states)
-                    for example, old in zip(examples, aligned, strict=True)
-                ]
-                for examples, aligned, hmm in zip(course.examples, alignments, hmms, strict=True)
+    learned = _maximise(course, alignments, learner, None, recipe)
+    for _ in progress(range(recipe.rounds), "Learning"):
+        alignments = [
+            [
+                _align(example, old, hmm, learned.detectors, recipe.states)
+                for example, old in zip(examples, aligned, strict=True)
             ]
+            for examples, aligned, hmm in zip(
+                course.examples, alignments, learned.hmms, strict=True
+            )
+        ]
+        learned = _maximise(course, alignments, learner, learned.detectors, recipe)
+    return learned
+
+
+def _maximise(
+    course: Course,
+    alignments: list[list[Alignment]],
+    learner: type[Detectors],
+    start: Detectors | None,
+    recipe: Recipe,
+) -> Learned:
+    """The M step."""
+    samples, lesson = _lesson(course, alignments, negatives(course.takes, course.quiet, start))
+    detectors = learner(course.columns, lesson, start)
+    hmms = [
+        _reestimate(label, aligned, course.columns, detectors.neutral, recipe)
+        for label, aligned in enumerate(alignments)
+    ]
     return Learned(detectors, hmms, lesson, samples)
 
 
@@ -128,19 +140,20 @@ def _reestimate(
         return Hmm(stay.tolist(), branches, *recipe.lengths, neutral, damping=0.0)
     longest = min(max(round(LONGER * lengths.max()), 2 * len(stay)), MOST_STEPS)
     shortest = min(max(round(SHORTER * lengths.min()), 1), longest)
-    return Hmm(stay.tolist(), branches, shortest, longest, neutral, float(np.median(lengths)))
+    damping = float(min(np.median(lengths), longest))
+    return Hmm(stay.tolist(), branches, shortest, longest, neutral, damping)
 
 
 def _lesson(
     course: Course, alignments: list[list[Alignment]], quiet: Samples
 ) -> tuple[Samples, Lesson]:
-    parts, gammas = [quiet], [np.zeros((len(quiet.row), course.columns.count), np.float32)]
+    parts, gammas = [quiet], [np.zeros((len(quiet.row), course.columns.total), np.float32)]
     index_of = {take.video: at for at, take in enumerate(course.takes)}
     for label, (examples, aligned) in enumerate(zip(course.examples, alignments, strict=True)):
         for example, (branch, gamma) in zip(examples, aligned, strict=True):
             rows = example.rows
             steps = np.unique(np.linspace(0, len(rows) - 1, MOST_SAMPLES).round().astype(int))
-            weights = np.zeros((len(steps), course.columns.count), np.float32)
+            weights = np.zeros((len(steps), course.columns.total), np.float32)
             weights[:, course.columns.of(label, branch)] = gamma[example.sightings >= 0][steps]
             for view in range(example.take.shape[1]):
                 place = np.broadcast_arrays(

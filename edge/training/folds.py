@@ -31,11 +31,11 @@ def deal(takes: list[Take], placed: list[Placed], subjects: dict[Path, str]) -> 
     loads: list[Counter[str]] = [Counter() for _ in range(FOLDS)]
     folds = [np.zeros(take.shape[0], np.intp) for take in takes]
     for key, parts in pieces.items():
-        labels = held[key] or Counter([""])
+        counts = held[key] or Counter([""])
         fold = min(
-            range(FOLDS), key=lambda f: (sum(loads[f][name] for name in labels), loads[f].total())
+            range(FOLDS), key=lambda f: (sum(loads[f][name] for name in counts), loads[f].total())
         )
-        loads[fold] += labels
+        loads[fold] += counts
         for at, moments in parts:
             folds[at][takes[at].sightings["row"][takes[at].sightings_in(moments)]] = fold
     return folds

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from edge.errors import EdgeError
 from edge.geometry import Size
-from edge.manifest import MOST_LABELS
+from edge.manifest import MOST_LABELS, MOST_REGIONS
 from edge.settings.analysis import Analysis
 from edge.settings.vision import Vision
 from edge.tables.boxes import Boxes
@@ -29,6 +29,9 @@ def plan(
     sizes = {video: file.size for video, file in files.items()}
     areas = {video: regions.for_video(video) if regions else {} for video in files}
     given = {video: boxes.for_video(video) for video in files} if boxes else {}
+    for video, named in areas.items():
+        if len(named) > MOST_REGIONS:
+            raise EdgeError(f"{video}: has {len(named)} regions; a bundle takes {MOST_REGIONS}")
     problems = Problems()
     ids = {
         video: {track for frame in each.values() for track in frame}
@@ -62,8 +65,9 @@ def require_examples(
         raise EdgeError(f"{source}: holds {len(names)} labels; a bundle takes 1 to {MOST_LABELS}")
     counts = Counter(example.label for example in examples)
     if lines := [
-        f'{source}: "{name}" has {counts[name]} of the {FEWEST_EXAMPLES} examples{having} it needs; '
-        f"record {FEWEST_EXAMPLES - counts[name]} more, or {ENOUGH_EXAMPLES - counts[name]} for a good detector"
+        f'{source}: "{name}" has {counts[name]} of the {FEWEST_EXAMPLES} examples{having} '
+        f"it needs; record {FEWEST_EXAMPLES - counts[name]} more, "
+        f"or {ENOUGH_EXAMPLES - counts[name]} for a good detector"
         for name in names
         if counts[name] < FEWEST_EXAMPLES
     ]:

@@ -24,12 +24,12 @@ class Columns(NamedTuple):
     """Labels × labels: which never happen on one track at once."""
 
     @property
-    def count(self) -> int:
+    def total(self) -> int:
         return self.branches * self.labels * self.states
 
     @property
     def label_of(self) -> NDArray[np.intp]:
-        return np.arange(self.count) // self.states % self.labels
+        return np.arange(self.total) // self.states % self.labels
 
     def of(self, label: int, branch: int) -> NDArray[np.intp]:
         return (branch * self.labels + label) * self.states + np.arange(self.states)
@@ -45,7 +45,7 @@ class Lesson(NamedTuple):
     """How many frames of "no event" each stands for."""
 
     def only(self, samples: NDArray[np.bool_]) -> "Lesson":
-        return Lesson(*(field[samples] for field in self))
+        return Lesson(self.features[samples], self.gamma[samples], self.background[samples])
 
 
 class Detectors(Protocol):

@@ -1,5 +1,6 @@
-"""The paper's detectors: deformable part models, each a latent SVM with a γ-weighted loss (§3.1)."""
+"""The paper's detectors: deformable part models, latent SVMs with a γ-weighted loss (§3.1)."""
 
+import copy
 import warnings
 from typing import NamedTuple
 
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from edge.detection.cells import ORIENTATIONS
 from edge.detection.features import FINE_GRID
+from edge.settings.detector import ORIENTATIONS
 from edge.training.graph import Graph
 from edge.training.learner import Columns, Detectors, Floats, Lesson
 
@@ -43,20 +44,14 @@ class PartModels:
     neutral = 1.0
 
     def __init__(self, columns: Columns, lesson: Lesson, start: Detectors | None) -> None:
-        self._columns, self._layout, count = columns, columns.layout, columns.count
+        self._columns, self._layout, count = columns, columns.layout, columns.total
         self._roots = np.zeros((count, self._layout.root_length), np.float32)
         self._bias = np.zeros(count, np.float32)
         self._parts = np.zeros((count, 0, ORIENTATIONS * SIDE**2), np.float32)
         self._anchors = np.zeros((count, 0, 2), np.intp)
         self._deformation = np.zeros((count, 0, 4), np.float32)
         if isinstance(start, PartModels):
-            vars(self).update(
-                {
-                    name: np.copy(value)
-                    for name, value in vars(start).items()
-                    if isinstance(value, np.ndarray)
-                }
-            )
+            vars(self).update(copy.deepcopy(vars(start)))
         else:
             self._fit(lesson)
         if self._layout.settings.fine and not self._parts.size:
@@ -70,7 +65,7 @@ class PartModels:
         return ((self._choose(features).score - self._lowest) / self._range).clip(LEAST_OUTPUT, 1)
 
     def graph(self) -> bytes:
-        layout, count, order = self._layout, self._columns.count, self._pose_order()
+        layout, count, order = self._layout, self._columns.total, self._pose_order()
         graph = Graph(layout.shape)
         poses = graph.add("Gather", graph.add("Flatten", graph.features), order, axis=1)
         poses = graph.add("Reshape", graph.add("Div", poses, 255.0), [-1, layout.length])
@@ -142,7 +137,7 @@ class PartModels:
     def _fit(self, lesson: Lesson) -> None:
         """With the latent variables fixed at their best, each state's model is a linear SVM."""
         choice, label_of = self._choose(lesson.features), self._columns.label_of
-        for state in np.flatnonzero(lesson.gamma.any(axis=0)):
+        for state in np.flatnonzero(lesson.gamma.any(axis=0)).tolist():
             rivals = self._columns.rivals[label_of[state]][label_of]
             others = np.flatnonzero((lesson.background > 0) | lesson.gamma[:, rivals].any(axis=1))
             others = np.random.default_rng(0).permutation(others)
@@ -185,13 +180,13 @@ class PartModels:
 
     def _add_parts(self) -> None:
         """Each part starts as the doubled root, where that has most positive weight left."""
-        count = self._columns.count
+        count = self._columns.total
         doubled = (
             self._layout.root(self._roots)[:, :ORIENTATIONS].repeat(2, axis=2).repeat(2, axis=3)
         )
         self._parts = np.zeros((count, PARTS, ORIENTATIONS * SIDE**2), np.float32)
         self._anchors = np.zeros((count, PARTS, 2), np.intp)
-        self._deformation = np.tile(np.float32(FIRST_DEFORMATION), (count, PARTS, 1))
+        self._deformation = np.tile(np.array(FIRST_DEFORMATION, np.float32), (count, PARTS, 1))
         for state, root in enumerate(doubled):
             energy = (root.clip(0) ** 2).sum(axis=0)
             for part in range(PARTS):

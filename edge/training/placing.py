@@ -1,6 +1,6 @@
 """Working out which track each label means."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -52,12 +52,24 @@ def place(
             unplaced.append(example)
     placed = []
     for label, each in choices.items():
-        if any(len(tracks) > 1 for tracks in each):
-            named = [example for example in examples if example.label == label]
-            placed += _most_alike(each, _ordinary(named, each, takes), layout)
-        else:
-            placed += [only for (only,) in each]
+        named = [example for example in examples if example.label == label]
+        chosen = _choose(named, each, takes, layout)
+        # A label is scored on objects or on regions, so its examples follow their majority.
+        (kind, _), *others = Counter(one.kind for one in chosen).most_common()
+        if others:
+            alike = [[one for one in tracks if one.kind == kind] for tracks in each]
+            unplaced += [one.example for one, left in zip(chosen, alike, strict=True) if not left]
+            chosen = _choose(named, list(filter(None, alike)), takes, layout)
+        placed += chosen
     return placed, unplaced
+
+
+def _choose(
+    named: list[Example], choices: list[list[Placed]], takes: list[Take], layout: Layout
+) -> list[Placed]:
+    if all(len(tracks) == 1 for tracks in choices):
+        return [only for (only,) in choices]
+    return _most_alike(choices, _ordinary(named, choices, takes), layout)
 
 
 def _possible_tracks(example: Example, take: Take) -> list[Placed]:
@@ -94,7 +106,7 @@ def _ordinary(named: list[Example], choices: list[list[Placed]], takes: list[Tak
     lengths = np.array([len(take.moments) for take in takes])
     for at in random.choice(len(takes), ORDINARY_STRETCHES, p=lengths / lengths.sum()):
         like, take = choices[random.integers(len(choices))][0], takes[at]
-        start = random.integers(max(1, len(take.moments) - len(like.moments)))
+        start = int(random.integers(max(1, len(take.moments) - len(like.moments))))
         moments = range(start, min(start + len(like.moments), len(take.moments)))
         first, last = take.moments["number"][[moments[0], moments[-1]]]
         here = (example for example in named if example.video == take.video)

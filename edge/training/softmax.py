@@ -46,17 +46,17 @@ class SoftmaxRoots:
         self._weights, self._bias = weights / 255, bias - centre @ weights
         rivals = columns.rivals[columns.label_of][:, columns.label_of]
         self._rivals = np.pad(
-            rivals, ((0, len(bias) - columns.count), (0, 0)), constant_values=1
+            rivals, ((0, len(bias) - columns.total), (0, 0)), constant_values=1
         ).astype(np.float32)
 
     def outputs(self, features: NDArray[np.uint8]) -> Floats:
         """A state's odds against "no event" and the rival labels, scaled to end at 1."""
         chances = softmax(features[:, 0].astype(np.float32) @ self._weights + self._bias, axis=1)
-        odds = chances[:, : self._columns.count] / (chances @ self._rivals + TINY)
+        odds = chances[:, : self._columns.total] / (chances @ self._rivals + TINY)
         return (odds * self.neutral).clip(math.exp(LEAST_LOG_ODDS) * self.neutral, 1)
 
     def graph(self) -> bytes:
-        graph, count = Graph(self._columns.layout.shape), self._columns.count
+        graph, count = Graph(self._columns.layout.shape), self._columns.total
         logits = graph.add("Gemm", graph.add("Flatten", graph.features), self._weights, self._bias)
         chances = graph.add("Softmax", logits)
         against = graph.add("Gemm", chances, self._rivals / self.neutral, [TINY / self.neutral])
@@ -84,7 +84,7 @@ class SoftmaxRoots:
         self, flat: np.ndarray, features: Floats, targets: Floats
     ) -> tuple[float, np.ndarray]:
         """The γ-weighted cross entropy, and its gradient."""
-        free, count = flat.reshape(features.shape[1] + 1, -1), self._columns.count
+        free, count = flat.reshape(features.shape[1] + 1, -1), self._columns.total
         weights, bias = self._tied(free)
         chances = softmax((features @ weights + bias), axis=1) + TINY
         background = chances[:, count:].sum(axis=1, keepdims=True)

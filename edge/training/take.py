@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.geometry import Size
+from edge.manifest import Kind
 
 Indices = NDArray[np.intp]
 
@@ -32,7 +33,7 @@ class Take:
     moments: np.ndarray
     sightings: np.ndarray
     track_ids: list[str]
-    track_kinds: list[str]
+    track_kinds: list[Kind]
     features_file: Path
     shape: tuple[int, ...]
     """Rows × views × levels × length. View 0 is what the device sees."""

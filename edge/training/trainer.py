@@ -187,7 +187,8 @@ class _Study(NamedTuple):
         ]
         if len(names) == 1 and not any(map(len, quiet)):
             raise EdgeError(
-                f'{self.labels.videos[0]}: add video in which something other than "{names[0]}" goes on'
+                f"{self.labels.videos[0]}: add video in which "
+                f'something other than "{names[0]}" goes on'
             )
         branches = 2 if kind == "object" and self.recipe.branches else 1
         layout = Layout(self.recipe.features)

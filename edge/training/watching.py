@@ -10,6 +10,7 @@ from edge.detection.features import Layout, window_of
 from edge.detection.observer import Observer
 from edge.frames import Frame, Picture
 from edge.geometry import Box, Size, Track
+from edge.manifest import Kind
 from edge.pipeline import Pipeline
 from edge.progress import progress
 from edge.settings.detector import FeatureSettings
@@ -60,7 +61,7 @@ class _Recorder:
         self._random = np.random.default_rng(0)
         self._moments: list[tuple] = []
         self._sightings = bytearray()
-        self._tracks: dict[tuple[str, str], int] = {}
+        self._tracks: dict[tuple[str, Kind], int] = {}
         self._latest_row: dict[int, int] = {}
         self._rows, self._size = 0, Size(0, 0)
         self._noise = np.empty((0, 0), np.float32)
@@ -90,7 +91,7 @@ class _Recorder:
             np.array(self._moments, MOMENT),
             np.frombuffer(self._sightings, SIGHTING),
         )
-        ids, kinds = ([track[field] for track in self._tracks] for field in (0, 1))
+        ids, kinds = [name for name, _ in self._tracks], [kind for _, kind in self._tracks]
         views = 3 if self._viewing.variations else 1
         shape = self._rows, views, *Layout(self._viewing.features).shape
         return Take(video, self._size, moments, sightings, ids, kinds, features_file, shape)

@@ -5,12 +5,13 @@ import numpy as np
 import onnx
 
 from edge.bundle import Bundle
-from edge.detection.cells import MOVES, ORIENTATIONS
-from edge.detection.features import GRID, Layout, window_of
+from edge.detection.cells import MOVES
+from edge.detection.features import Layout, window_of
 from edge.detection.intervals import Candidate
 from edge.geometry import Box, Track
 from edge.manifest import Label
 from edge.render.events import state_chances
+from edge.settings.detector import GRID, ORIENTATIONS
 from edge.training.matching import Interval
 from edge.training.report.stills import Stills, jpeg
 
