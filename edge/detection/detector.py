@@ -1,10 +1,12 @@
 """Tracks in, events and region states out."""
 
 from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 
 from edge.bundle import Bundle
+from edge.detection.bearing import Bearing
 from edge.detection.decider import Decider, Sighting, event_of
 from edge.detection.features import Features, Layout
 from edge.detection.intervals import Candidate, Outputs
@@ -13,7 +15,7 @@ from edge.detection.scorer import Scorer
 from edge.detection.states import RegionState
 from edge.errors import EdgeError
 from edge.frames import Frame
-from edge.geometry import Track
+from edge.geometry import Size, Track
 from edge.manifest import Kind
 from edge.messages import Event, State
 from edge.settings.site import Site
@@ -31,7 +33,7 @@ class Detector:
         self._scorers = {kind: _checked_scorer(bundle, kind) for kind in bundle.graphs}
         self._outputs: dict[str, Outputs] = {}
         self._states: dict[str, RegionState] = {}
-        self._moment = Moment(0, 0.0, 0)
+        self._bearing, self._moment = Bearing(), Moment(0, 0.0, 0)
         self._start_again()
 
     @property
@@ -40,7 +42,7 @@ class Detector:
         return {track: timeline.scores for track, timeline in self._decider.timelines.items()}
 
     def update(self, frame: Frame, tracks: list[Track]) -> list[Event | State]:
-        scored = [track for track in tracks if track.kind in self._scorers]
+        scored = self._worth_scoring(frame, tracks)
         self._moment = self._observer.advance(frame, scored)
         self._outputs = {t.id: self._outputs[t.id] for t in scored if t.id in self._outputs}
         for kind, scorer in self._scorers.items():
@@ -55,7 +57,7 @@ class Detector:
             for track in scored
         ]
         decided = self._decider.update(self._moment, sightings)
-        return [*self._events(decided), *self._new_states(tracks, decided)]
+        return [*self._events(decided), *self._new_states(tracks, frame.picture.size, decided)]
 
     def flush(self) -> list[Event]:
         events = self._events(self._decider.flush())
@@ -66,6 +68,7 @@ class Detector:
         """What was pending is dropped: it may be the camera that moved."""
         if self._outputs:
             self._start_again()
+        self._bearing.disturb()
         self._moment = Moment(frame.number, frame.time, 0)
         return self._messages([(name, state.lose_view()) for name, state in self._states.items()])
 
@@ -74,6 +77,18 @@ class Detector:
         self._observer = Observer(manifest.features, rate)
         self._decider = Decider(manifest.labels, self.thresholds, manifest.search, rate)
         self._outputs = {}
+
+    def _worth_scoring(self, frame: Frame, tracks: list[Track]) -> list[Track]:
+        objects, regions = (
+            [track for track in tracks if track.kind == kind and kind in self._scorers]
+            for kind in ("object", "region")
+        )
+        if not regions:
+            return objects
+        return [
+            *objects,
+            *compress(regions, self._bearing.fitting(frame, [r.box for r in regions])),
+        ]
 
     def _describe(self, track: Track) -> Features:
         features = self._observer.describe(track)
@@ -88,18 +103,19 @@ class Detector:
             self.on_decided(candidate)
         return [event_of(candidate, self._moment) for candidate in decided]
 
-    def _new_states(self, tracks: list[Track], decided: list[Candidate]) -> list[State]:
+    def _new_states(self, tracks: list[Track], size: Size, decided: list[Candidate]) -> list[State]:
         if not self._states:
             return []
-        time, objects = self._moment.time, [track for track in tracks if track.kind == "object"]
+        time, objects = self._moment.time, [each.box for each in tracks if each.kind == "object"]
         changes = [
-            (each.track, self._states[each.track].after_event(each.label.name, time))
+            (each.id, self._states[each.id].update(time, each.box, objects, size))
+            for each in tracks
+            if each.kind == "region" and each.id in self._outputs
+        ]
+        changes += [
+            (each.track, self._states[each.track].after_event(each.label.name))
             for each in decided
             if each.track in self._states and each.passes
-        ]
-        regions = (track for track in tracks if track.kind == "region")
-        changes += [
-            (each.id, self._states[each.id].update(time, each, objects)) for each in regions
         ]
         return self._messages(changes)
 

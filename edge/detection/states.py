@@ -3,12 +3,11 @@
 import numpy as np
 
 from edge.detection.features import Features
-from edge.geometry import Track
+from edge.geometry import Box, Size
 from edge.manifest import Look
 from edge.settings.detector import GRID, ORIENTATIONS
 
 UNKNOWN = "unknown"
-_MIXED, _HIDDEN = object(), object()
 
 NEAR = 0.65
 """A cell shows a state when it is this near to it, as a share of the way to the other state."""
@@ -49,46 +48,43 @@ class RegionState:
         self._templates = [_Template(look) for look in own or looks]
         self._speaks = bool(own)
         self._state: str | None = None
-        self._verdict: object = None
+        self._shown: list[str] = []
+        """The states that a fair part of the region shows."""
+        self._verdict: str | None = None
         self._since = 0.0
+        self._hidden = False
 
     def see(self, features: Features, time: float) -> None:
         cells = gradients_by_cell(features)
         readings = [(template.votes(cells), template.pair) for template in self._templates]
         votes, pair = max(readings, key=lambda reading: sum(reading[0]))
-        verdict: object = _HIDDEN
-        if min(votes) > TOO_MANY:
-            verdict = _MIXED
-        elif max(votes) >= ENOUGH:
-            verdict = pair[votes[1] > votes[0]]
-        # Doubt is one stretch, whichever its cause.
-        if self._verdict is None or (
-            verdict != self._verdict and str in (type(verdict), type(self._verdict))
-        ):
-            self._since = time
-        self._verdict = verdict
+        self._shown = [state for state, share in zip(pair, votes, strict=True) if share > TOO_MANY]
+        verdict = self._shown[0] if len(self._shown) == 1 and max(votes) >= ENOUGH else UNKNOWN
+        if verdict != self._verdict:
+            self._verdict, self._since = verdict, time
 
-    def update(self, time: float, region: Track, objects: list[Track]) -> str | None:
+    def update(self, time: float, region: Box, objects: list[Box], size: Size) -> str | None:
         """The new state, if it has changed."""
-        if isinstance(self._verdict, str):
-            return self._become(self._verdict) if time - self._since >= SURE_SECONDS else None
-        if self._state and any(_stands_before(each, region) for each in objects):
+        self._hidden = any(_stands_before(each, region, size) for each in objects)
+        if self._verdict == UNKNOWN and self._state and self._may_be(self._state):
             self._since = time
-        return self._become(UNKNOWN) if time - self._since >= DOUBT_SECONDS else None
+        patience = DOUBT_SECONDS if self._verdict == UNKNOWN else SURE_SECONDS
+        return self._become(self._verdict) if time - self._since >= patience else None
 
-    def after_event(self, label: str, time: float) -> str | None:
-        if isinstance(self._verdict, str) or not any(
-            label in each.pair for each in self._templates
-        ):
-            return self._become(label) if self._verdict == label else None
-        self._since = time
-        return self._become(label)
+    def after_event(self, label: str) -> str | None:
+        """An event is believed unless the picture speaks against it."""
+        paired = any(label in each.pair for each in self._templates)
+        believed = self._verdict == label or (paired and self._may_be(label))
+        return self._become(label) if believed else None
 
     def lose_view(self) -> str | None:
         self._verdict = None
         return self._become(UNKNOWN)
 
-    def _become(self, state: str) -> str | None:
+    def _may_be(self, state: str) -> bool:
+        return self._hidden and self._shown in ([], [state])
+
+    def _become(self, state: str | None) -> str | None:
         self._speaks |= state != UNKNOWN
         if state == self._state or not self._speaks:
             return None
@@ -96,7 +92,8 @@ class RegionState:
         return state
 
 
-def _stands_before(track: Track, region: Track) -> bool:
+def _stands_before(box: Box, region: Box, size: Size) -> bool:
     """The door or drawer is an object too, but one that stays within its region."""
-    shared = track.box.shared_area(region.box)
-    return shared > 0.1 * region.box.area and shared < 0.7 * track.box.area
+    shared = box.shared_area(region)
+    cut_off = min(box.x, box.y, size.width - box.x - box.w, size.height - box.y - box.h) < 1
+    return shared > 0.1 * region.area and (cut_off or shared < 0.7 * box.area)

@@ -41,7 +41,7 @@ def quiet_rows(
         margin = round(UNSURE_SHARE * len(each.moments))
         near = take.sightings_in(range(each.moments.start - margin, each.moments.stop + margin))
         busy[near[np.isin(take.sightings["track"][near], _showing(each))]] = True
-    return np.setdiff1d(take.sightings["row"], take.sightings["row"][busy])
+    return np.unique(take.sightings["row"][~busy])
 
 
 def _showing(placed: Placed) -> list[int]:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Hashable
 from pathlib import Path
 
-import joblib
 import numpy as np
 
+from edge.progress import progress
 from edge.training.em import Course, Learned
 from edge.training.learner import Detectors
 from edge.training.placing import Placed
@@ -60,8 +60,7 @@ def held_out_detectors(course: Course, learned: Learned, folds: list[Indices]) -
     firsts = np.cumsum([0] + [len(fold) for fold in folds])
     fold_of = np.concatenate(folds)[firsts[learned.samples.take] + learned.samples.row]
     learner = type(learned.detectors)
-    jobs = (
-        joblib.delayed(learner)(course.columns, learned.lesson.only(fold_of != fold), None)
-        for fold in range(FOLDS)
-    )
-    return joblib.Parallel(-1, prefer="threads")(jobs)
+    return [
+        learner(course.columns, learned.lesson.only(fold_of != fold), None)
+        for fold in progress(range(FOLDS), "Learning without each fold")
+    ]

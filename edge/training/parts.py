@@ -4,6 +4,7 @@ import copy
 import warnings
 from typing import NamedTuple
 
+import joblib
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -20,7 +21,9 @@ PARTS, SIDE = 4, 6
 PLACES = FINE_GRID - SIDE + 1
 COST = 0.05
 """The SVM's C."""
-HARD_NEGATIVES = 800
+NEGATIVES = 600
+"""Of each sort, for one state."""
+LEAST_GAMMA = 0.01
 FIRST_DEFORMATION = (0.0, 0.0, 0.1, 0.1)
 LEAST_DEFORMATION = 0.01
 """Of the quadratic terms, so that a part stays near its anchor."""
@@ -136,26 +139,29 @@ class PartModels:
 
     def _fit(self, lesson: Lesson) -> None:
         """With the latent variables fixed at their best, each state's model is a linear SVM."""
-        choice, label_of = self._choose(lesson.features), self._columns.label_of
-        for state in np.flatnonzero(lesson.gamma.any(axis=0)).tolist():
-            rivals = self._columns.rivals[label_of[state]][label_of]
-            others = np.flatnonzero((lesson.background > 0) | lesson.gamma[:, rivals].any(axis=1))
-            others = np.random.default_rng(0).permutation(others)
-            hard = others[np.argsort(-choice.score[others, state], kind="stable")[:HARD_NEGATIVES]]
-            positives = np.flatnonzero(lesson.gamma[:, state] > 0.01)
-            if not (len(positives) and len(hard)):
-                continue
-            samples = np.concatenate([positives, hard])
-            weights = np.concatenate([lesson.gamma[positives, state], np.ones(len(hard))])
-            vectors = self._vectors(
-                lesson.features[samples],
-                state,
-                choice.pose[samples, state],
-                choice.places[samples, state],
-            )
-            self._adopt(
-                state, *weighted_svm(vectors, np.arange(len(samples)) < len(positives), weights)
-            )
+        choice = self._choose(lesson.features)
+        states = np.flatnonzero((lesson.gamma > LEAST_GAMMA).any(axis=0)).tolist()
+        jobs = (joblib.delayed(weighted_svm)(*self._problem(lesson, choice, s)) for s in states)
+        for state, (weights, bias) in zip(states, joblib.Parallel(-1)(jobs), strict=True):
+            self._adopt(state, weights, bias)
+
+    def _problem(
+        self, lesson: Lesson, choice: _Choice, state: int
+    ) -> tuple[Floats, np.ndarray, np.ndarray]:
+        """Positives, hard negatives, and random ones so that what is easy stays so."""
+        label_of, random = self._columns.label_of, np.random.default_rng(state)
+        rivals = self._columns.rivals[label_of[state]][label_of]
+        others = np.flatnonzero((lesson.background > 0) | lesson.gamma[:, rivals].any(axis=1))
+        others = random.permutation(others)
+        hard = others[np.argsort(-choice.score[others, state], kind="stable")[:NEGATIVES]]
+        positives = np.flatnonzero(lesson.gamma[:, state] > LEAST_GAMMA)
+        samples = np.concatenate([positives, hard, others[:NEGATIVES]])
+        pose, positive = choice.pose[samples, state], np.arange(len(samples)) < len(positives)
+        pose[-len(hard) :] = random.integers(len(self._pose_order()), size=len(hard))
+        vectors = self._vectors(
+            lesson.features[samples], state, pose, choice.places[samples, state]
+        )
+        return vectors, positive, np.where(positive, lesson.gamma[samples, state], 1)
 
     def _vectors(
         self, features: np.ndarray, state: int, pose: np.ndarray, places: np.ndarray

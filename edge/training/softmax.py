@@ -1,7 +1,9 @@
 """The default detectors: root filters that compete in one softmax with "no event"."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
@@ -18,6 +20,9 @@ ITERATIONS = 30
 """Of L-BFGS. Stopping early generalises better than converging."""
 BIAS_INPUT = 5
 """The constant that a bias multiplies, so that it learns as fast as the weights."""
+BLOCK = 1024
+"""Samples that a thread takes at a time. Fixed, so that any number of cores gives one result."""
+SIBLING_WEIGHT = math.exp(-4)
 TINY = 1e-30
 
 
@@ -33,18 +38,23 @@ class SoftmaxRoots:
         features -= centre
         shape = features.shape[1] + 1, columns.labels * columns.states + 1
         first = np.random.default_rng(0).normal(0, 0.01, shape)
-        found = minimize(
-            self._loss,
-            (start._free if isinstance(start, SoftmaxRoots) else first).ravel(),
-            (features, targets),
-            "L-BFGS-B",
-            jac=True,
-            options={"maxiter": ITERATIONS},
-        )
+        with ThreadPoolExecutor(joblib.cpu_count()) as cores:
+            found = minimize(
+                self._loss,
+                (start._free if isinstance(start, SoftmaxRoots) else first).ravel(),
+                (features, targets, cores),
+                "L-BFGS-B",
+                jac=True,
+                options={"maxiter": ITERATIONS},
+            )
         self._free: np.ndarray = found.x.reshape(shape)
         weights, bias = self._tied(self._free)
         self._weights, self._bias = weights / 255, bias - centre @ weights
         rivals = columns.rivals[columns.label_of][:, columns.label_of]
+        # A little of the label's other states, or one still pose could pass for all of them.
+        states = np.arange(columns.total) % columns.states
+        siblings = np.equal.outer(*[columns.label_of] * 2) & np.not_equal.outer(states, states)
+        rivals = rivals + SIBLING_WEIGHT * siblings
         self._rivals = np.pad(
             rivals, ((0, len(bias) - columns.total), (0, 0)), constant_values=1
         ).astype(np.float32)
@@ -81,22 +91,34 @@ class SoftmaxRoots:
         return free[:-1], BIAS_INPUT * free[-1]
 
     def _loss(
-        self, flat: np.ndarray, features: Floats, targets: Floats
+        self, flat: np.ndarray, features: Floats, targets: Floats, cores: ThreadPoolExecutor
     ) -> tuple[float, np.ndarray]:
         """The γ-weighted cross entropy, and its gradient."""
         free, count = flat.reshape(features.shape[1] + 1, -1), self._columns.total
         weights, bias = self._tied(free)
-        chances = softmax((features @ weights + bias), axis=1) + TINY
-        background = chances[:, count:].sum(axis=1, keepdims=True)
-        loss = -np.sum(targets * np.log(np.hstack([chances[:, :count], background])), dtype=float)
-        wanted = np.hstack(
-            [targets[:, :count], targets[:, count:] * chances[:, count:] / background]
+        blocks = (slice(first, first + BLOCK) for first in range(0, len(features), BLOCK))
+        losses = cores.map(
+            lambda block: _cross_entropy(weights, bias, features[block], targets[block]), blocks
         )
-        errors = chances * targets.sum(axis=1, keepdims=True) - wanted
-        errors[np.abs(errors) < 1e-15] = 0  # Subnormal numbers multiply slowly.
-        slope = np.vstack([(errors.T @ features).T, BIAS_INPUT * errors.sum(axis=0)]).astype(float)
+        loss, slope = 0.0, np.zeros((len(free), len(bias)))
+        for block_loss, block_slope in losses:
+            loss, slope = loss + block_loss, slope + block_slope
         if self._columns.branches == 2:
             plain, mirrored = np.r_[: count // 2, -2], np.r_[count // 2 : count, -1]
             slope = slope[:, plain] + slope[np.append(self._mirror, -1)][:, mirrored]
         slope[:-1] += PENALTY * free[:-1]
         return loss + PENALTY / 2 * np.sum(free[:-1] ** 2), slope.ravel()
+
+
+def _cross_entropy(
+    weights: Floats, bias: Floats, features: Floats, targets: Floats
+) -> tuple[float, Floats]:
+    """The last target is "no event", which its filters share."""
+    count = targets.shape[1] - 1
+    chances = softmax(features @ weights + bias, axis=1) + TINY
+    background = chances[:, count:].sum(axis=1, keepdims=True)
+    loss = -np.sum(targets * np.log(np.hstack([chances[:, :count], background])), dtype=float)
+    wanted = np.hstack([targets[:, :count], targets[:, count:] * chances[:, count:] / background])
+    errors = chances * targets.sum(axis=1, keepdims=True) - wanted
+    errors[np.abs(errors) < 1e-15] = 0  # Subnormal numbers multiply slowly.
+    return loss, np.vstack([(errors.T @ features).T, BIAS_INPUT * errors.sum(axis=0)])

@@ -7,7 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-import joblib
 import numpy as np
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
@@ -92,7 +91,8 @@ def train_and_validate(
 
     first = viewings[placed[0].take.video]
     study = _Study(labels, takes, placed, unplaced, recipe, first.vision.analysis.rate)
-    with threadpool_limits(joblib.cpu_count()):
+    # The learners share out their work themselves: BLAS's threads spin when a core is busy.
+    with threadpool_limits(1):
         learned = {kind: study.learn(kind) for kind in sorted({each.kind for each in placed})}
     on_regions = [each.take.video for each in placed if each.kind == "region"]
     manifest = Manifest(
@@ -151,8 +151,7 @@ class _Study(NamedTuple):
             )
         ]
         dealt = folds.deal(self.takes, placed, self.labels.subjects)
-        with threadpool_limits(1):
-            by_fold = folds.held_out_detectors(course, learned, dealt)
+        by_fold = folds.held_out_detectors(course, learned, dealt)
         floor = LEAST_FIT[learner]
         held_out = self._rehearse(labels, floor, by_fold, dealt)
         judged = (

@@ -25,6 +25,8 @@ from edge.video.sampling import Sampler
 SHIFT, ZOOM = 0.035, 0.06
 # Ranges of a darkened view's contrast, and of its noise in grey levels.
 CONTRAST, NOISE = (0.3, 0.9), (0.5, 4.0)
+STILL_SAMPLES = {0, *np.geomspace(2, 2**20, 50).astype(int).tolist()}
+"""After so many frames a still track is described again, so that rest has examples too."""
 
 
 class Viewing(NamedTuple):
@@ -63,6 +65,7 @@ class _Recorder:
         self._sightings = bytearray()
         self._tracks: dict[tuple[str, Kind], int] = {}
         self._latest_row: dict[int, int] = {}
+        self._still_for: dict[int, int] = {}
         self._rows, self._size = 0, Size(0, 0)
         self._noise = np.empty((0, 0), np.float32)
         self._start_observing()
@@ -76,7 +79,9 @@ class _Recorder:
         sightings = []
         for track in tracks:
             index = self._tracks.setdefault((track.id, track.kind), len(self._tracks))
-            if self._observer.has_changed(track):
+            still = 0 if self._observer.has_changed(track) else self._still_for[index] + 1
+            self._still_for[index] = still
+            if still in STILL_SAMPLES:
                 self._file.write(np.stack(self._views(track)).tobytes())
                 self._latest_row[index] = self._rows
                 self._rows += 1
