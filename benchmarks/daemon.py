@@ -23,7 +23,7 @@ from tests.device.running import (
     EVENTS,
     in_process,
     retrained,
-    status_once_seeing,
+    wait_until_seeing,
     write_config,
 )
 from tests.servers import Broker, Subscriber
@@ -45,7 +45,7 @@ def time_starts(config: Path) -> tuple[float, float]:
     for _ in range(1 + STARTS):
         began = time.perf_counter()
         with in_process(config) as daemon:
-            status_once_seeing(config.parent / "state")
+            wait_until_seeing(daemon, config.parent / "state")
             starts.append(time.perf_counter() - began)
             daemon.terminate()
             daemon.wait()

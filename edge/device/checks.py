@@ -58,8 +58,9 @@ def findings(path: Path) -> Iterator[tuple[str, Finding]]:
 
 def _config(path: Path, config: Config) -> Finding:
     addresses = config.camera.source + (config.mqtt.url if config.mqtt else "")
-    if "://" in addresses and "@" in addresses and path.stat().st_mode & 0o004:
-        return Finding("note", f"{path} holds a password that every user can read; chmod o-r it")
+    secret = ("://" in addresses and "@" in addresses) or (config.status and config.status.token)
+    if secret and path.stat().st_mode & 0o004:
+        return Finding("note", f"{path} holds a secret that every user can read; chmod o-r it")
     return Finding("ok", str(path))
 
 

@@ -28,13 +28,13 @@ class FrameClock:
 
     def __init__(self) -> None:
         self.frame, self.seconds = 0, 0.0
-        self._origin = time.time()
+        self._origin, self._guessed = time.time(), True
 
     def advance(self, frame: int, seconds: float) -> None:
         self.frame, self.seconds = frame, seconds
         origin = time.time() - seconds
-        if not 0 <= origin - self._origin <= DELAY_SECONDS:
-            self._origin = origin
+        if self._guessed or not 0 <= origin - self._origin <= DELAY_SECONDS:
+            self._origin, self._guessed = origin, False
 
     def stamp(self, message: Message) -> None:
         message.time = utc(self._origin + message.seconds)

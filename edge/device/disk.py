@@ -9,11 +9,12 @@ from pathlib import Path
 from edge.errors import EdgeError
 
 FULL = (errno.ENOSPC, errno.EDQUOT)
+PARTIAL = ".partial-"
 
 
 def replace(path: Path, data: bytes) -> None:
     """Afterwards `path` holds all of `data`, or else what it held before."""
-    partial = path.with_name(f".partial-{path.name}")
+    partial = path.with_name(PARTIAL + path.name)
     try:
         with partial.open("wb") as file:
             file.write(data)

@@ -133,9 +133,19 @@ def in_process(config_path, **options):
         process.wait()
 
 
-def status_once_seeing(state_dir):
-    def status():
-        answer = control.ask(state_dir, "status")
-        return answer if answer and answer["frames"] else None
+def while_running(daemon, condition):
+    """Waits long enough for kernels to compile, but not for a process that has died."""
 
-    return wait_for(status, 600)
+    def met():
+        assert daemon.poll() is None, last_words(daemon)
+        return condition()
+
+    return wait_for(met, 600)
+
+
+def last_words(daemon):
+    return daemon.args[-1].with_name("daemon.log").read_text()[-2000:]
+
+
+def wait_until_seeing(daemon, state_dir):
+    while_running(daemon, lambda: (control.ask(state_dir, "status") or {}).get("frames"))

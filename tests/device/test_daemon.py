@@ -1,5 +1,6 @@
 import json
 import os
+import select
 import signal
 import socket
 from pathlib import Path
@@ -21,7 +22,8 @@ from tests.device.running import (
     in_process,
     in_thread,
     logged,
-    status_once_seeing,
+    wait_until_seeing,
+    while_running,
     write_config,
 )
 from tests.servers import Broker, Subscriber, wait_for
@@ -60,11 +62,16 @@ def test_service_reports_to_systemd_reloads_and_stops_cleanly(
     camera.unplug()
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
         manager.bind(f"\0edge-test-{os.getpid()}")
-        manager.settimeout(600)
+        manager.settimeout(90)
 
         def told(start):
-            while not manager.recv(4096).startswith(start):
-                pass
+            def has_come():
+                while select.select([manager], [], [], 0)[0]:
+                    if manager.recv(4096).startswith(start):
+                        return True
+                return False
+
+            while_running(daemon, has_come)
 
         service = {"NOTIFY_SOCKET": f"@edge-test-{os.getpid()}", "WATCHDOG_USEC": "1000000"}
         with in_process(write_config(tmp_path, **settings), env=os.environ | service) as daemon:
@@ -81,7 +88,8 @@ def test_service_reports_to_systemd_reloads_and_stops_cleanly(
             told(b"READY=1")
             wait_for(lambda: len(subscriber.payloads("edge/hall/health")) > 10)
             daemon.terminate()
-            told(b"STOPPING=1")
+            while not manager.recv(4096).startswith(b"STOPPING=1"):
+                pass
             assert daemon.wait(90) == 0
     assert [(each["part"], each["ok"]) for each in logged(state, type="health")] == [
         ("daemon", True), ("camera", False), ("camera", True), ("config", True), ("daemon", True),
@@ -104,8 +112,8 @@ def listening_ports(pid):
 def test_killed_daemon_leaves_its_will_and_no_lock(tmp_path, state, camera, broker, subscriber):
     settings = {"camera": {"name": "hall", "source": camera.source}, "mqtt": {"url": broker.url}}
     path = write_config(tmp_path, **settings)
-    with in_process(path):
-        status_once_seeing(state)
+    with in_process(path) as daemon:
+        wait_until_seeing(daemon, state)
         wait_for(lambda: subscriber.last("edge/hall/availability") == b"online")
         with pytest.raises(EdgeError, match="another daemon is using this folder"):
             Daemon(load_config(path)).run()
@@ -113,7 +121,7 @@ def test_killed_daemon_leaves_its_will_and_no_lock(tmp_path, state, camera, brok
     wait_for(lambda: subscriber.last("edge/hall/availability") == b"offline")
     assert control.ask(state, "status") is None
     with in_thread(load_config(path)):
-        assert status_once_seeing(state)["pid"] == os.getpid()
+        assert wait_for(lambda: control.ask(state, "status"))["pid"] == os.getpid()
 
 
 def test_quiet_camera_publishes_its_health_and_writes_nothing(state, camera, broker, subscriber):

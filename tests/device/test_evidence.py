@@ -141,6 +141,13 @@ def test_log_takes_room_from_the_oldest_whatever_the_clock_said(tmp_path):
     assert [store.make_room(), store.make_room()] == [True, False]
 
 
+def test_snapshot_that_a_power_cut_left_half_written_is_removed(tmp_path):
+    (tmp_path / ".partial-0000001-20300102T030405Z-fall.jpg").touch()
+    (tmp_path / "labels.csv").touch()
+    Store(tmp_path, 1e6)
+    assert [path.name for path in tmp_path.iterdir()] == ["labels.csv"]
+
+
 def test_on_a_full_disk_clips_are_lost_before_messages(video, small_disk):
     old = small_disk.path / "evidence/0000001-20300102T030405Z-fall.mp4"
     old.parent.mkdir()

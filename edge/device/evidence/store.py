@@ -25,6 +25,9 @@ class Store:
     def __init__(self, folder: Path, most_bytes: float) -> None:
         self.folder, self._most_bytes = folder, most_bytes
         self._lock = threading.Lock()
+        for cut_short in folder.glob(f"{disk.PARTIAL}*.jpg"):
+            with suppress(OSError):
+                cut_short.unlink()
         files = self._files()
         self._numbers = itertools.count(files[-1][0] + 1 if files else 1)
         self._used = sum(size for _, _, size in files)

@@ -97,7 +97,7 @@ class Link:
         lost = LinkError(f"{shown} closed the connection")
         client.on_connect = lambda _c, _d, _f, code, _p: inbox.put(_Greeting(_refusal(code)))
         client.on_publish = lambda _c, _d, mid, code, _p: inbox.put(Ack(mid, _refusal(code)))
-        client.on_message = lambda _c, _d, m: inbox.put(Heard(m.topic, m.payload, m.retain))
+        client.on_message = lambda _c, _d, m: inbox.put(Heard(m.topic, bytes(m.payload), m.retain))
         client.on_disconnect = lambda *_: inbox.put(lost)
         client.on_socket_open = _send_at_once
         if will:

@@ -19,8 +19,11 @@ from tests.device.running import (
     having,
     ids,
     in_process,
+    last_words,
     logged,
     retrained,
+    wait_until_seeing,
+    while_running,
     write_config,
 )
 from tests.servers import Broker, SmallDisk, Subscriber, wait_for
@@ -98,7 +101,7 @@ class Drill:
         """One life in which the faults must all be reported, and then all mend."""
         faults = (self.stalled_and_resized_stream, self.broker_outage, self.half_copied_bundle)
         with self.daemon(self.camera.source) as daemon:
-            wait_for(lambda: self.status()["frames"], 900)
+            wait_until_seeing(daemon, self.state)
             with ExitStack() as stack:
                 parts = {stack.enter_context(fault()) for fault in (self.full_disk, *faults)}
 
@@ -125,12 +128,12 @@ class Drill:
         heard_before = len(self.subscriber.heard)
         with ExitStack() as stack, self.daemon(self.video) as daemon:
             if self.random.random() < 0.9:
-                wait_for(lambda: self.status()["frames"])
+                wait_until_seeing(daemon, self.state)
             for fault in chosen:
                 time.sleep(self.random.uniform(0, 0.5))
                 stack.enter_context(fault())
             time.sleep(self.random.uniform(0, 1.5))
-            assert daemon.poll() is None, (self.folder / "daemon.log").read_text()[-2000:]
+            assert daemon.poll() is None, last_words(daemon)
         if self.full_disk in chosen:
             self.subscriber.catch_up()
             self.may_be_unlogged |= set(ids(self.subscriber.messages(EVENTS)[heard_before:]))
@@ -178,8 +181,8 @@ def looped(scene, folder, times):
 def run(folder, kills, seed=0):
     with ExitStack() as parts:
         drill = Drill(folder, parts, seed)
-        with drill.daemon(drill.video):
-            wait_for(lambda: logged(drill.state, type="event"), 900)
+        with drill.daemon(drill.video) as daemon:
+            while_running(daemon, lambda: logged(drill.state, type="event"))
         for done in range(1, kills + 1):
             drill.kill()
             if done % KILLS_BETWEEN_ORDEALS == 0 or done == kills:

@@ -16,8 +16,9 @@ from tests.device.running import (
     EVENTS,
     having,
     in_process,
+    last_words,
     logged,
-    status_once_seeing,
+    wait_until_seeing,
     write_config,
 )
 from tests.servers import Broker, Subscriber
@@ -49,9 +50,9 @@ def run(folder, hours, *, clips=False):
             evidence=evidence,
         )
         with in_process(config) as daemon:
-            status_once_seeing(folder / "state")
+            wait_until_seeing(daemon, folder / "state")
             samples = list(_watch(daemon))
-            assert daemon.returncode == 0, (folder / "daemon.log").read_text()[-2000:]
+            assert daemon.returncode == 0, last_words(daemon)
         subscriber.catch_up()
         heard = subscriber.messages(EVENTS)
     last = logged(folder / "state")[-1]
