@@ -1,6 +1,8 @@
 """Keeping takes between runs, so that training again does not watch the videos again."""
 
+import contextlib
 import hashlib
+import math
 import os
 import pickle
 import shutil
@@ -29,7 +31,7 @@ def takes_of(viewings: dict[Path, Viewing]) -> list[Take]:
     root = Path(os.environ.get("EDGE_CACHE") or platformdirs.user_cache_dir("edge")) / "takes"
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     folders = {video: root / _key(video, viewing) for video, viewing in viewings.items()}
-    new = [video for video, folder in folders.items() if not folder.exists()]
+    new = [video for video, folder in folders.items() if not _is_whole(folder)]
     if len(new) == 1:
         _store(new[0], viewings[new[0]], folders[new[0]], show_progress=True)
     elif new:
@@ -71,6 +73,16 @@ def _store(video: Path, viewing: Viewing, folder: Path, *, show_progress: bool =
         # Another run may have been quicker.
         if not folder.exists():
             partial.rename(folder)
+
+
+def _is_whole(folder: Path) -> bool:
+    """Deletes a take that a crash or a disk cleaner has damaged."""
+    with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+        take = _load(Path(), folder)
+        if take.features_file.stat().st_size == math.prod(take.shape):
+            return True
+    shutil.rmtree(folder, ignore_errors=True)
+    return False
 
 
 def _load(video: Path, folder: Path) -> Take:

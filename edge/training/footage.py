@@ -1,5 +1,6 @@
 """Deciding how the training videos are watched, and refusing what cannot be trained on."""
 
+import math
 import statistics
 from collections import Counter
 from pathlib import Path
@@ -20,6 +21,7 @@ from edge.video.file import VideoFile
 
 FEWEST_EXAMPLES, ENOUGH_EXAMPLES = 3, 10
 LONGEST_SECONDS = 150
+MOST_PIXELS = 640 * 480
 
 
 def plan(
@@ -86,7 +88,13 @@ def _check(example: Example, file: VideoFile, tracks: set[str]) -> None:
 
 
 def _analysis(files: list[VideoFile], sizes: list[Size]) -> Analysis:
-    """A rate that takes every nth frame of most of the videos, and the smallest video's size."""
-    usual, rate = Analysis(), statistics.median_low(file.rate for file in files)
-    size = usual.size_for(min(sizes, key=lambda size: size.width * size.height))
-    return Analysis(round(max(rate / max(1, round(rate / usual.rate)), 0.1), 3), *size)
+    """A rate that takes every nth frame of most of the videos, and the smallest video's size.
+
+    That is halved until it is small enough: any other scaling takes several times as long.
+    """
+    rate = statistics.median_low(file.rate for file in files)
+    width, height = min(sizes, key=math.prod)
+    while width * height > MOST_PIXELS:
+        width, height = max(2, width // 2), max(2, height // 2)
+    rate /= max(1, round(rate / Analysis().rate))
+    return Analysis(round(max(rate, 0.1), 3), width, height)
