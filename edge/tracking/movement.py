@@ -16,6 +16,8 @@ from edge.tracking.appearance import stride_for
 STEP = 0.15
 TRAVEL = 0.4
 STEPS_TO_TRAVEL = 2
+# Travel is also at least this share of the picture's size, or a speck would do it by trembling.
+LEAST_TRAVEL = 0.05
 # Faster than this, in its own sizes a second, is a vehicle or an insect. A vehicle keeps on
 # for longer, and its distance is this share of its path.
 DARTING = 5.0
@@ -60,7 +62,8 @@ class Movement:
             age < 2 * seconds or distance < STRAIGHT * self._path
         ):
             return False
-        return age >= seconds and self._steps >= STEPS_TO_TRAVEL and distance > TRAVEL * size
+        enough = max(TRAVEL * size, LEAST_TRAVEL * math.sqrt(self._rest_luma.size))
+        return age >= seconds and self._steps >= STEPS_TO_TRAVEL and distance > enough
 
 
 @step

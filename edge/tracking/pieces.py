@@ -22,8 +22,13 @@ NEAR = 0.2
 DENSE = 0.3
 # A body may seem this much larger than it is remembered.
 SLACK = 1.15
-# Two upright pieces side by side for this long are two people.
+# Two pieces that look like two objects for this long are parted.
 PARTING_SECONDS = 0.2
+# Two that lie corner to corner do, if each fills this share of its box and is not much the smaller,
+SOLID = 0.6
+ALIKE_IN_SIZE = 0.25
+# and their boxes fill under this share of the box around both.
+SPARSE = 0.75
 # When a piece of this share of its size leaves, a subject was a group, and forgets its size.
 COMPARABLE = 0.4
 # Beside a subject so much larger, a small one cannot be made out, and counts as hidden.
@@ -123,7 +128,7 @@ def _assemble(
     (main, _), *others = sorted(pieces, key=expected_area, reverse=True)
     body, any_abreast, parted = main, False, False
     for seen, blob in others:
-        abreast = _abreast(body.box, seen.box)
+        abreast = _abreast(body.box, seen.box) or _askew(body, seen)
         any_abreast |= abreast
         parting = abreast and subject.parted_seconds >= PARTING_SECONDS
         if not parting and _belongs(seen, body.box, subject):
@@ -155,6 +160,15 @@ def _abreast(one: Box, other: Box) -> bool:
     both = enclose([one, other])
     apart = both.w - one.w - other.w > -0.3 * min(one.w, other.w)
     return apart and all(0.2 * both.h < b.w < b.h and b.h > 0.55 * both.h for b in (one, other))
+
+
+def _askew(one: Sighting, other: Sighting) -> bool:
+    """Whether the pieces could be two vehicles, one ahead of the other and in another lane."""
+    return (
+        min(one.area, other.area) > ALIKE_IN_SIZE * max(one.area, other.area)
+        and all(piece.area > SOLID * piece.box.area for piece in (one, other))
+        and one.box.area + other.box.area < SPARSE * enclose([one.box, other.box]).area
+    )
 
 
 def _belongs(piece: Sighting, body: Box, subject: Subject) -> bool:
