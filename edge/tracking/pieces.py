@@ -131,7 +131,9 @@ def _assemble(
         abreast = _abreast(body.box, seen.box) or _askew(body, seen)
         any_abreast |= abreast
         parting = abreast and subject.parted_seconds >= PARTING_SECONDS
-        if not parting and _belongs(seen, body.box, subject):
+        # An outline that looks like two people for a moment may be one who stoops.
+        halves = abreast and not seen.group and _grown(body.box).shared_area(seen.box)
+        if not parting and (halves or _belongs(seen, body.box, subject)):
             body = _joined(body, seen)
         elif not seen.group:
             strays.append(Stray(blob, abreast and subject.confirmed))
