@@ -7,13 +7,11 @@ last one for the whole. Each sums to about 1.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.frames import Image, Picture
 from edge.geometry import Box
 from edge.kernels import kernel, step
-
-Floats = NDArray[np.float32]
+from edge.tracking.blobs import Floats
 
 BANDS = 6
 LEVELS = 8

@@ -5,8 +5,8 @@ import numpy as np
 from edge.frames import Image, Picture
 from edge.geometry import Box
 from edge.kernels import kernel, step
-from edge.tracking.appearance import BANDS, Floats, colour_at, stride_for
-from edge.tracking.blobs import Blob
+from edge.tracking.appearance import BANDS, colour_at, stride_for
+from edge.tracking.blobs import Blob, Floats, extent
 from edge.tracking.subject import Sighting, Subject
 
 # The probability of a colour never seen on a subject.
@@ -19,8 +19,6 @@ SIDE_PENALTY = 1.8
 REACH = 0.06
 # Whoever stands lowest in the picture is nearest, and hides the others.
 FRONT_ODDS = 1.3
-# This share of a part's cells on each side is taken for strays.
-STRAYS = 0.01
 # What a cell counts towards its owner's core when its colour could be anyone's.
 DOUBT = 0.05
 
@@ -112,18 +110,6 @@ def _favourite(odds: Floats, row: int, column: int) -> int:
     return winner
 
 
-@step
-def _extent(counts: Floats, strays: float) -> tuple[int, int]:
-    first, last, before, after = 0, len(counts) - 1, counts[0], counts[-1]
-    while first < last and before <= strays:
-        first += 1
-        before += counts[first]
-    while last > first and after <= strays:
-        last -= 1
-        after += counts[last]
-    return first, last + 1
-
-
 @kernel
 def _award(
     odds: Floats, fits: Floats, silhouette: Image, stride: int, profiles: Floats, parts: Floats
@@ -141,7 +127,7 @@ def _award(
                 parts[winner, 6] += certainty
     for k in range(len(odds)):
         for axis in range(2):
-            start, end = _extent(profiles[k, axis], STRAYS * parts[k, 4])
+            start, end = extent(profiles[k, axis])
             parts[k, axis], parts[k, axis + 2] = start * stride, end * stride
         parts[k, 5] /= max(parts[k, 6], DOUBT)
         parts[k, 6] /= max(parts[k, 4], 1)

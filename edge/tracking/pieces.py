@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from edge.frames import Picture
 from edge.geometry import Box, enclose
-from edge.tracking.blobs import Blob, part_people
+from edge.tracking.blobs import Blob
 from edge.tracking.division import divide
 from edge.tracking.subject import Sighting, Subject
 
@@ -84,14 +84,14 @@ def _grown(box: Box) -> Box:
 
 
 def _whole(blob: Blob) -> Piece:
-    return Piece(Sighting(blob.box, blob.area), blob)
+    return Piece(Sighting(blob.tight, blob.area), blob)
 
 
 def _share(blob: Blob, claimants: list[Subject], picture: Picture) -> list[tuple[Subject, Piece]]:
     if len(claimants) > 1:
         claimants = _rightful(claimants, blob)
     if len(claimants) == 1 and claimants[0].confirmed:
-        return [(claimants[0], _whole(half)) for half in part_people(blob)]
+        return [(claimants[0], _whole(half)) for half in blob.halves()]
     while len(claimants) > 1:
         shares = [
             (subject, Piece(part, blob))
@@ -168,6 +168,7 @@ def _askew(one: Sighting, other: Sighting) -> bool:
     """Whether the pieces could be two vehicles, one ahead of the other and in another lane."""
     return (
         min(one.area, other.area) > ALIKE_IN_SIZE * max(one.area, other.area)
+        and abs(one.box.centre[0] - other.box.centre[0]) > max(one.box.w, other.box.w) / 2
         and all(piece.area > SOLID * piece.box.area for piece in (one, other))
         and one.box.area + other.box.area < SPARSE * enclose([one.box, other.box]).area
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from edge.frames import Frame
 from edge.geometry import Box, Size, enclose
-from edge.tracking.appearance import Floats
+from edge.tracking.blobs import Floats
 from edge.tracking.movement import Movement
 
 # How far back each running average reaches.

@@ -7,7 +7,7 @@ from edge.frames import Frame, Image
 from edge.geometry import Box, Size, Track, enclose
 from edge.settings.tracker import TrackerSettings
 from edge.tracking import appearance
-from edge.tracking.blobs import find_blobs
+from edge.tracking.blobs import Floats, find_blobs
 from edge.tracking.pieces import Stray, allot
 from edge.tracking.subject import Sighting, Subject, weight_of
 from edge.tracking.warming import warm_up
@@ -23,6 +23,7 @@ STUDY_SECONDS = 0.13
 LOOK_SECONDS = 1.5
 # A missing subject is known again in a blob with this likeness.
 ALIKE = 0.6
+BEHIND=3
 # What is carried for this long has become a part of its carrier.
 CARRIED_SECONDS = 1.5
 
@@ -67,7 +68,7 @@ class Tracker:
         self, stray: Stray, sightings: dict[Subject, Sighting], mask: Image, frame: Frame
     ) -> None:
         """Give the blob to a missing subject that it resembles, or else to a new one."""
-        seen = Sighting(stray.blob.box, stray.blob.area)
+        seen = Sighting(stray.blob.tight, stray.blob.area)
         look = appearance.look_of(frame.picture, mask, seen.box)
         matches = {
             subject: match
@@ -116,6 +117,8 @@ class Tracker:
         for subject in subjects:
             box, seen = _within(subject.box, view), subject.seen == now
             patience = settings.lost_seconds if subject.confirmed else BLINK_SECONDS
+            if not seen and subject.confirmed and any(o.seen == now and o.confirmed and o.box.shared_area(box) > .6*box.area for o in subjects):
+                patience *= BEHIND
             gone = not seen and (now - subject.seen > patience or box.area < subject.box.area / 2)
             if gone or subject.carried_seconds >= CARRIED_SECONDS:
                 continue
@@ -141,7 +144,7 @@ def _study(subject: Subject, box: Box, mask: Image, frame: Frame) -> None:
         subject.studied = frame.time
 
 
-def _resemblance(subject: Subject, blob: Sighting, look: appearance.Floats, now: float) -> float:
+def _resemblance(subject: Subject, blob: Sighting, look: Floats, now: float) -> float:
     """How well a blob away from the predicted box would do as the subject; 0 if it would not."""
     # Half its size, and its size again for each second that it has been missing.
     reach = max(subject.box.w, subject.box.h) * (0.5 + now - subject.seen)

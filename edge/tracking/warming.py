@@ -7,7 +7,7 @@ import numpy as np
 from edge.frames import Frame, Picture
 from edge.geometry import Box
 from edge.tracking.appearance import look_of
-from edge.tracking.blobs import find_blobs, part_people
+from edge.tracking.blobs import find_blobs
 from edge.tracking.division import divide
 from edge.tracking.subject import Sighting, Subject
 
@@ -18,7 +18,6 @@ def warm_up() -> None:
     picture = Picture(mask, chroma, chroma)
     frame = Frame(0, 0.0, picture, picture.size)
     [blob] = find_blobs(mask, 1, 1)
-    part_people(blob)
     subject = Subject("", Sighting(blob.box, blob.area), look_of(picture, mask, blob.box), frame)
     divide(blob, [subject], picture)
     subject.movement.watch(Box(0, 0, 1, 1), blob.box, mask, frame)

@@ -13,7 +13,7 @@ from edge.frames import Frame, Picture
 from edge.geometry import Box
 from edge.settings.tracker import TrackerSettings
 from edge.tracking import pieces
-from edge.tracking.blobs import find_blobs, part_people
+from edge.tracking.blobs import find_blobs
 from edge.tracking.tracker import Tracker
 from tests.scenery import Person, during, frames, thing
 
@@ -54,7 +54,7 @@ def test_one_person_is_never_parted(lean):
     person = Person([(0, 20, 110), (1, 60, 110)], height=90, lean=[(0, lean)])
     for time in np.linspace(0, 1, 12):
         [blob] = find_blobs(person.mask(time), 1, 9)
-        assert len(part_people(blob)) == 1
+        assert not blob.notch
 
 
 def test_box_follows_a_lunge_across_another_person():
