@@ -52,8 +52,12 @@ def film(seconds, *effects, rate=15, size=SIZE, noise=2.0, seed=0):
 def frames(seconds, *effects, **options):
     """The same film, as the pipeline takes it."""
     for number, (time, image) in enumerate(film(seconds, *effects, **options)):
-        picture = Picture.from_bgr(image)
-        yield Frame(number, time, picture, picture.size)
+        yield frame_at(number, time, image)
+
+
+def frame_at(number, time, image):
+    picture = Picture.from_bgr(image)
+    return Frame(number, time, picture, picture.size)
 
 
 def during(start, end, effect):

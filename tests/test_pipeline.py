@@ -1,14 +1,20 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from edge.bundle import Bundle
+from edge.demo.scene import Scene
 from edge.geometry import Box, Size, Track, enclose
+from edge.messages import Event, Health
 from edge.pipeline import Pipeline
 from edge.settings.site import Site
-from tests.scenery import Person, bumped, covered, during, frames
+from tests.garage import door
+from tests.scenery import Person, bumped, covered, during, frame_at, frames
 from tests.tracking.watching import watch
 
+DEMO = Bundle.load(Path(__file__).parents[1] / "models/demo.edge")
 WALKER = Person([(2, -15, 100), (8, 175, 100)])
 LEFT = [(0, 0), (0.4, 0), (0.4, 1), (0, 1)]
 RIGHT = [(0.6, 0), (1, 0), (1, 1), (0.6, 1)]
@@ -23,9 +29,21 @@ def test_motion_is_reported_when_it_starts_and_again_with_its_extent(rate):
     assert (end.phase, end.zones) == ("end", ["left", "right"])
     assert start.seconds < 3.3
     assert start.start_frame == end.start_frame
-    assert (end.start_seconds, end.end_seconds) == pytest.approx((2.9, 7.7), abs=0.4)
+    assert (end.start_seconds, end.end_seconds) == pytest.approx((2.3, 7.6), abs=0.3)
     assert end.seconds == pytest.approx(end.end_seconds + 3, abs=0.25)
-    assert Box(*end.box).overlap(enclose([WALKER.box(2.9), WALKER.box(7.5)])) > 0.8
+    assert Box(*end.box).overlap(enclose([WALKER.box(2.4), WALKER.box(7.5)])) > 0.8
+
+
+@pytest.mark.parametrize("rate", [5, 30])
+def test_motion_lists_the_zone_that_was_left_before_the_track_was_confirmed(rate):
+    site = Site(zones={"door": [(0, 0), (0.06, 0), (0.06, 1), (0, 1)]})
+    assert watch(4, WALKER, pipeline=Pipeline(site=site), rate=rate).motion[0].zones == ["door"]
+
+
+def test_ignored_polygon_hides_a_screen_that_shows_people():
+    actor = Person([(time, 10 + 40 * (time % 4 == 0), 50) for time in range(2, 12, 2)], height=30)
+    assert watch(10, actor).motion
+    assert not watch(10, actor, pipeline=Pipeline(site=Site(ignore=[LEFT]))).motion
 
 
 def test_motion_is_in_the_pixels_of_the_source():
@@ -58,6 +76,41 @@ def test_bumped_or_covered_camera_is_reported_and_sees_again(mishap, word, rate)
     assert seen.health[-1].ok
     assert seen.confirmed() == {seen.follower(later, 17.5, 21)}
     assert seen.motion[0].start_seconds > 16
+
+
+@pytest.mark.parametrize("rate", [5, 30])
+def test_garage_door_that_fills_the_view_is_motion_and_no_fault(rate):
+    seen = watch(12, door([(4, 0), (8, 1)]), rate=rate)
+    assert not seen.health
+    assert 4 <= seen.motion[0].start_seconds < 8
+
+
+def detected(site=None, mishap=lambda image, time: None):
+    """The messages of the demo's bundle, on a scene with one wave."""
+    pipeline, scene = Pipeline(DEMO, site), Scene(seed=5, waves=1)
+    [wave], messages = scene.events, []
+    for number, shot in enumerate(scene.shots()):
+        mishap(shot.image, (number - wave[1]) / scene.rate)
+        messages += pipeline.process(frame_at(number, number / scene.rate, shot.image))
+    return messages + pipeline.flush()
+
+
+def events(messages):
+    return [(each.label, each.zones) for each in messages if isinstance(each, Event)]
+
+
+def test_label_is_reported_only_in_its_zones():
+    zones = {"ceiling": CEILING, "floor": [(0, 0.5), (1, 0.5), (1, 1), (0, 1)]}
+    here, elsewhere = (Site(zones=zones, label_zones={"wave": [name]}) for name in ("floor", "ceiling"))
+    assert events(detected(here)) == [("wave", ["floor"])]
+    assert events(detected(elsewhere)) == []
+
+
+@pytest.mark.parametrize("mishap", [bumped(40, 20), covered], ids=["bumped", "covered"])
+def test_camera_that_is_upset_as_an_event_begins_gives_health_and_no_event(mishap):
+    messages = detected(mishap=during(0, 999, mishap))
+    assert [each.ok for each in messages if isinstance(each, Health)][:1] == [False]
+    assert events(messages) == []
 
 
 def run_with_break(change):

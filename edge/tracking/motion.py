@@ -1,50 +1,56 @@
 """Moving tracks to `motion` messages: one when anything starts to move, one when all is still."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from edge.frames import Frame
 from edge.geometry import Box, enclose
 from edge.messages import Motion
+from edge.tracking.movement import PAUSE_SECONDS, Step
 from edge.tracking.zones import Zones
 
-# A pause shorter than this does not end the motion.
-QUIET_SECONDS = 3.0
 
+@dataclass
+class Spell:
+    """One stretch of motion, so far."""
 
-class MotionReporter:
-    def __init__(self) -> None:
-        self._start: tuple[int, float] | None = None
-        self._end = (0, 0.0)
-        self._extent: list[Box] = []
-        self._zones: dict[str, None] = {}
+    first: Step
+    last: Step
+    extent: Box
+    zones: list[str]
 
-    def update(self, frame: Frame, moving: list[Box], zones: Zones) -> list[Motion]:
-        if not moving:
-            return self.flush(frame) if frame.time - self._end[1] >= QUIET_SECONDS else []
-        self._end = frame.number, frame.time
-        self._extent = [enclose([*self._extent, frame.to_source(enclose(moving))])]
-        self._zones |= dict.fromkeys(zones.visited(moving, frame.picture.size))
-        if self._start:
-            return []
-        self._start = self._end
-        return [self._message("start", self._start, frame)]
-
-    def flush(self, frame: Frame) -> list[Motion]:
-        ended = [self._message("end", self._start, frame)] if self._start else []
-        self._start, self._extent, self._zones = None, [], {}
-        return ended
-
-    def _message(
-        self, phase: Literal["start", "end"], start: tuple[int, float], frame: Frame
-    ) -> Motion:
+    def message(self, phase: Literal["start", "end"], frame: Frame) -> Motion:
         return Motion(
             frame=frame.number,
             seconds=frame.time,
             phase=phase,
-            start_frame=start[0],
-            start_seconds=start[1],
-            end_frame=self._end[0],
-            end_seconds=self._end[1],
-            box=self._extent[0].rounded(),
-            zones=list(self._zones),
+            start_frame=self.first.number,
+            start_seconds=self.first.time,
+            end_frame=self.last.number,
+            end_seconds=self.last.time,
+            box=frame.to_source(self.extent).rounded(),
+            zones=self.zones.copy(),
         )
+
+
+class MotionReporter:
+    def __init__(self) -> None:
+        self._spell: Spell | None = None
+
+    def update(self, frame: Frame, steps: list[Step], zones: Zones) -> list[Motion]:
+        spell = self._spell
+        if not steps:
+            quiet = spell and frame.time - spell.last.time > PAUSE_SECONDS
+            return self.flush(frame) if quiet else []
+        boxes = [step.box for step in steps]
+        visited = zones.visited(boxes, frame.picture.size)
+        if not spell:
+            self._spell = Spell(min(steps), max(steps), enclose(boxes), visited)
+            return [self._spell.message("start", frame)]
+        spell.last, spell.extent = max(spell.last, *steps), enclose([spell.extent, *boxes])
+        spell.zones += [zone for zone in visited if zone not in spell.zones]
+        return []
+
+    def flush(self, frame: Frame) -> list[Motion]:
+        spell, self._spell = self._spell, None
+        return [spell.message("end", frame)] if spell else []

@@ -6,6 +6,7 @@ softly. Steps are counted by distance, not time, so that slow movement counts as
 """
 
 import math
+from typing import NamedTuple
 
 from edge.frames import Frame, Image
 from edge.geometry import Box
@@ -27,12 +28,22 @@ SHARP_LEVELS = 10
 SHARP_FALL = 0.45
 SHARP_CELLS = 0.02
 BLACK = 16.0
+# After a rest this long, a subject sets off anew.
+PAUSE_SECONDS = 3.0
+
+
+class Step(NamedTuple):
+    number: int
+    time: float
+    box: Box
 
 
 class Movement:
     def __init__(self, box: Box, frame: Frame) -> None:
         self.last = frame.time
         """The time of the last step."""
+        self.first = Step(frame.number, frame.time, box)
+        """Where it set off from, when it last did."""
         self._rest, self._rest_luma = box, frame.picture.y
         self.start_from(box, frame.time)
 
@@ -45,11 +56,17 @@ class Movement:
         luma = frame.picture.y
         sharp = _sharp_share(luma, self._rest_luma, mask, seen.rounded(), stride_for(seen))
         if sharp > SHARP_CELLS:
+            if frame.time - self.last > PAUSE_SECONDS:
+                self.first = Step(frame.number, frame.time, self._rest)
             self.last, self._steps = frame.time, self._steps + 1
         else:
             self._steps = max(self._steps - 1, 0)
         self._path += math.dist(box.centre, self._rest.centre)
         self._rest, self._rest_luma = box, luma
+
+    def is_under_way(self, now: float) -> bool:
+        """Whether it has just taken a step, and not its first: new light alone can make one."""
+        return self.last == now and self.first.time < now
 
     def start_from(self, box: Box, now: float) -> None:
         self._origin, self._began, self._steps, self._path = box, now, 0, 0.0

@@ -57,13 +57,7 @@ def allot(
     pieces: dict[Subject, list[Piece]] = {}
     strays = []
     for blob in blobs:
-        claimants = [
-            subject
-            for subject, reach in reaches
-            if (shared := reach.shared_area(blob.box))
-            and shared > CLAIM * min(subject.box.area, blob.box.area)
-        ]
-        shares = _share(blob, claimants, picture)
+        shares = _share(blob, _claimants(blob.box, reaches), picture)
         for subject, piece in shares:
             pieces.setdefault(subject, []).append(piece)
         if not shares:
@@ -81,6 +75,17 @@ def _grown(box: Box) -> Box:
     x, y, w, h = box
     margin = MARGIN * max(w, h)
     return Box(x - margin, y - margin, w + 2 * margin, h + 2 * margin)
+
+
+def _claimants(blob: Box, reaches: list[tuple[Subject, Box]]) -> list[Subject]:
+    left, right = blob.x, blob.x + blob.w
+    return [
+        subject
+        for subject, reach in reaches
+        # This runs for every pair, and the first test spares most of them the second.
+        if left - reach.w < reach.x < right
+        and reach.shared_area(blob) > CLAIM * min(subject.box.area, blob.area)
+    ]
 
 
 def _whole(blob: Blob) -> Piece:

@@ -55,6 +55,8 @@ class Subject:
         self.confirmed = False
         self.companion = False
         """Whether it was parted from the side of a confirmed subject."""
+        self.cover: Subject | None = None
+        """The subject that hides it."""
         self.core = 0.5
         """Where the bulk of it lies, from 0 at the box's left to 1 at its right."""
         self.parted_seconds = self.carried_seconds = 0.0
@@ -69,12 +71,19 @@ class Subject:
         (x, y, w, h), (across, down) = self.box, self.speed
         self.box = Box(x + across * elapsed, y + down * elapsed, w, h)
 
-    def coast(self, elapsed: float) -> None:
+    def coast(self, elapsed: float, others: list["Subject"]) -> None:
+        """Go on unseen. Whoever has gone behind another and not come out is still there."""
+        if self.confirmed and not (self.cover in others and self.cover.seen > self.seen):
+            self.cover = next(filter(self.is_behind, others), None)
+        if self.cover:
+            (x, y, w, h), (left, _, width, _) = self.box, self.cover.box
+            self.box = Box(sorted((left, x, left + width - w))[1], y, w, h)
         kept = 1 - weight_of(elapsed, COAST_SECONDS)
         self.speed = self.speed[0] * kept, self.speed[1] * kept
 
     def correct(self, sighting: Sighting, frame: Frame, elapsed: float) -> None:
         seen, area, group, core_x, certainty = sighting
+        self.cover = None
         missing = (WHOLE_SHARE - area / self.area) / (WHOLE_SHARE - HIDDEN_SHARE)
         hidden = min(missing, 1) if missing > 0 and self.confirmed else 0
         box = self._completed(seen, hidden, group, frame.picture.size) if hidden else seen
@@ -120,6 +129,14 @@ class Subject:
             self.area < 0.6 * other.area
             and self.seen - other.movement.last < 0.5
             and other.box.shared_area(self.box) > 0.8 * self.box.area
+        )
+
+    def is_behind(self, other: "Subject") -> bool:
+        """Whether it is mostly covered by a subject that has been seen since."""
+        return (
+            other.confirmed
+            and other.seen > self.seen
+            and other.box.shared_area(self.box) > 0.6 * self.box.area
         )
 
     def _completed(self, seen: Box, hidden: float, group: Box | None, view: Size) -> Box:

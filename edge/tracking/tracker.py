@@ -8,6 +8,7 @@ from edge.geometry import Box, Size, Track, enclose
 from edge.settings.tracker import TrackerSettings
 from edge.tracking import appearance
 from edge.tracking.blobs import Floats, find_blobs
+from edge.tracking.movement import Step
 from edge.tracking.pieces import Stray, allot
 from edge.tracking.subject import Sighting, Subject, weight_of
 from edge.tracking.warming import warm_up
@@ -23,7 +24,8 @@ STUDY_SECONDS = 0.13
 LOOK_SECONDS = 1.5
 # A missing subject is known again in a blob with this likeness.
 ALIKE = 0.6
-BEHIND=3
+# A subject that is hidden behind another is waited for this many times longer.
+PATIENCE_BEHIND = 3
 # What is carried for this long has become a part of its carrier.
 CARRIED_SECONDS = 1.5
 
@@ -38,8 +40,8 @@ class Tracker:
         """End every track. Ids are not used again."""
         self.held: list[Box] = []
         """The boxes that must not be learned as background."""
-        self.moving: list[Box] = []
-        """The boxes of the confirmed tracks that moved in the last frame."""
+        self.steps: list[Step] = []
+        """Where confirmed tracks moved in the last frame, and where they had set off."""
         self._subjects: list[Subject] = []
         self._shape = (0, 0)
         self._time = 0.0
@@ -49,8 +51,11 @@ class Tracker:
             self.clear()
             warm_up()
         elapsed, self._time, self._shape = max(frame.time - self._time, 0), frame.time, mask.shape
+        self.held, self.steps = [], []
         min_area = self.settings.min_area * mask.size
         blobs = find_blobs(mask, FRAGMENT * min_area, 2 * self.settings.max_tracks)
+        if not blobs and not self._subjects:
+            return []
         for subject in self._subjects:
             subject.predict(elapsed)
         sightings, strays = allot(blobs, self._subjects, frame.picture, elapsed)
@@ -61,8 +66,8 @@ class Tracker:
             if _is_in_view(subject, sightings):
                 self._follow(subject, sightings[subject], mask, frame, elapsed)
             elif subject.born != frame.time:
-                subject.coast(elapsed)
-        return self._report(frame.picture.size)
+                subject.coast(elapsed, self._subjects)
+        return self._report(frame)
 
     def _admit(
         self, stray: Stray, sightings: dict[Subject, Sighting], mask: Image, frame: Frame
@@ -101,33 +106,37 @@ class Tracker:
         subject.movement.watch(subject.box, sighting.box, mask, frame)
         wait = self.settings.confirm_seconds
         if not subject.confirmed and subject.movement.has_travelled(subject.area, wait, frame.time):
-            self._confirm(subject)
+            self._confirm(subject, frame)
 
-    def _confirm(self, subject: Subject) -> None:
+    def _confirm(self, subject: Subject, frame: Frame) -> None:
         if other := next(filter(subject.is_half_of, self._subjects), None):
             other.become(enclose([other.box, subject.box]), other.area + subject.area)
             self._subjects.remove(subject)
         else:
-            subject.confirmed, subject.movement.last = True, self._time
+            subject.confirmed, subject.movement.last = True, frame.time
+            self.steps.append(Step(frame.number, frame.time, subject.box))
 
-    def _report(self, view: Size) -> list[Track]:
-        """End the subjects that are gone, and give the rest."""
-        subjects, now, settings = self._subjects, self._time, self.settings
-        self._subjects, self.held, self.moving, tracks = [], [], [], []
-        for subject in subjects:
-            box, seen = _within(subject.box, view), subject.seen == now
-            patience = settings.lost_seconds if subject.confirmed else BLINK_SECONDS
-            if not seen and subject.confirmed and any(o.seen == now and o.confirmed and o.box.shared_area(box) > .6*box.area for o in subjects):
-                patience *= BEHIND
-            gone = not seen and (now - subject.seen > patience or box.area < subject.box.area / 2)
-            if gone or subject.carried_seconds >= CARRIED_SECONDS:
-                continue
-            self._subjects.append(subject)
-            tracks.append(Track(subject.id, box, "object", seen, subject.confirmed))
-            if subject.confirmed and now - subject.movement.last < settings.hold_seconds:
+    def _has_ended(self, subject: Subject, view: Size) -> bool:
+        if subject.carried_seconds >= CARRIED_SECONDS:
+            return True
+        if subject.seen == self._time:
+            return False
+        patience = self.settings.lost_seconds if subject.confirmed else BLINK_SECONDS
+        if subject.cover:
+            patience *= PATIENCE_BEHIND
+        has_left = _within(subject.box, view).area < subject.box.area / 2
+        return has_left or self._time - subject.seen > patience
+
+    def _report(self, frame: Frame) -> list[Track]:
+        view, now, tracks = frame.picture.size, frame.time, []
+        self._subjects = [each for each in self._subjects if not self._has_ended(each, view)]
+        for subject in self._subjects:
+            box, resting = _within(subject.box, view), now - subject.movement.last
+            tracks.append(Track(subject.id, box, "object", subject.seen == now, subject.confirmed))
+            if subject.confirmed and resting < self.settings.hold_seconds:
                 self.held.append(box)
-            if subject.confirmed and subject.movement.last == now:
-                self.moving.append(box)
+            if subject.confirmed and subject.movement.is_under_way(now):
+                self.steps += subject.movement.first, Step(frame.number, now, box)
         return tracks
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from edge.frames import Image
+from edge.frames import Frame, Image
 from edge.geometry import Box, Size
-from edge.messages import Event
+from edge.messages import Event, Message
 from edge.settings.site import Site
 
 
@@ -40,8 +40,12 @@ class Zones:
             if any(cv2.pointPolygonTest(outline, foot, False) >= 0 for foot in feet)
         ]
 
-    def admit(self, event: Event, size: Size) -> bool:
-        """Fill in the event's zones, and say whether its label is wanted there."""
+    def admitted(self, messages: Iterable[Message], frame: Frame) -> list[Message]:
+        """Fills in each event's zones, and drops it if its label is limited to others."""
+        size = frame.source_size
+        return [each for each in messages if not isinstance(each, Event) or self._admit(each, size)]
+
+    def _admit(self, event: Event, size: Size) -> bool:
         event.zones = self.visited((Box(*row[1:]) for row in event.boxes), size)
         wanted = self._site.label_zones.get(event.label)
         return wanted is None or any(zone in wanted for zone in event.zones)

@@ -57,6 +57,28 @@ def test_one_person_is_never_parted(lean):
         assert not blob.notch
 
 
+@given(st.floats(0, 1), st.integers(0, 180))
+def test_area_from_the_outline_is_that_of_the_pixels(time, lean):
+    mask = Person([(0, 70, 60), (1, 90, 60)], lean=[(0, lean)]).mask(time)
+    [blob] = find_blobs(mask, 1, 9)
+    assert blob.area == pytest.approx(np.count_nonzero(blob.silhouette()), rel=0.08)
+
+
+def test_box_leaves_out_the_tip_of_a_shadow():
+    mask = np.zeros((120, 160), np.uint8)
+    mask[20:100, 50:70] = mask[99, 70:85] = 255
+    [blob] = find_blobs(mask, 1, 9)
+    assert (blob.box, blob.tight) == (Box(50, 20, 35, 80), Box(50, 20, 20, 80))
+
+
+def test_vehicles_that_come_as_one_blob_are_parted_when_one_draws_ahead():
+    ahead = thing([(0, 25, 40), (4, 112, 40)], size=(30, 16))
+    behind = thing([(0, 0, 56), (1, 22, 56), (4, 80, 60)], size=(30, 16), colour=(160, 60, 40))
+    tracks = follow(4, ahead, behind)
+    assert len(tracks[0.8]) == 1
+    assert [track.box.w for track in tracks[3.8]] == pytest.approx([30, 30], abs=2)
+
+
 def test_box_follows_a_lunge_across_another_person():
     front = Person([(0, 10, 104), (2, 62, 104)], lean=[(3, 0), (3.5, 50)])
     behind = Person([(0, 150, 96), (2, 86, 96)], shirt=GREEN, trousers=(60, 60, 60))

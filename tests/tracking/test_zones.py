@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from edge.frames import Frame
 from edge.geometry import Box, Size
 from edge.messages import Event
 from edge.settings.site import Site
@@ -43,5 +44,5 @@ def test_label_is_limited_to_its_zones(label, xs, zones, admitted):
     boxes = [(0, x, 10, 20, 30) for x in xs]
     event = Event(label=label, score=1, track="1", boxes=boxes, zones=[], **when)
     site = Site(zones={"left": LEFT}, label_zones={"fall": ["left"]})
-    assert Zones(site).admit(event, SIZE) == admitted
+    assert Zones(site).admitted([event], Frame(0, 0.0, None, SIZE)) == [event] * admitted
     assert event.zones == zones
