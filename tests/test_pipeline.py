@@ -101,7 +101,9 @@ def events(messages):
 
 def test_label_is_reported_only_in_its_zones():
     zones = {"ceiling": CEILING, "floor": [(0, 0.5), (1, 0.5), (1, 1), (0, 1)]}
-    here, elsewhere = (Site(zones=zones, label_zones={"wave": [name]}) for name in ("floor", "ceiling"))
+    here, elsewhere = (
+        Site(zones=zones, label_zones={"wave": [name]}) for name in ("floor", "ceiling")
+    )
     assert events(detected(here)) == [("wave", ["floor"])]
     assert events(detected(elsewhere)) == []
 

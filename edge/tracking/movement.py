@@ -17,8 +17,8 @@ from edge.tracking.appearance import stride_for
 STEP = 0.15
 TRAVEL = 0.4
 STEPS_TO_TRAVEL = 2
-# Travel is also at least this share of the picture's size, or a speck would do it by trembling.
-LEAST_TRAVEL = 0.05
+# Its limits in shares of the picture's size: a speck trembles, and a door has little room.
+TRAVEL_LIMITS = 0.05, 0.15
 # Faster than this, in its own sizes a second, is a vehicle or an insect. A vehicle keeps on
 # for longer, and its distance is this share of its path.
 DARTING = 5.0
@@ -79,7 +79,8 @@ class Movement:
             age < 2 * seconds or distance < STRAIGHT * self._path
         ):
             return False
-        enough = max(TRAVEL * size, LEAST_TRAVEL * math.sqrt(self._rest_luma.size))
+        least, most = (share * math.sqrt(self._rest_luma.size) for share in TRAVEL_LIMITS)
+        enough = min(max(TRAVEL * size, least), most)
         return age >= seconds and self._steps >= STEPS_TO_TRAVEL and distance > enough
 
 

@@ -142,6 +142,13 @@ def test_person_on_the_floor_keeps_their_track_when_the_light_changes(rate, chan
     assert len(seen.motion) == 2
 
 
+def test_standing_person_keeps_their_track_when_a_lamp_is_switched():
+    person = Person([(2, -15, 100), (4, 60, 100)])
+    seen = watch(30, person, during(15, 30, light(0.65)), rate=5)
+    assert seen.confirmed() == {seen.follower(person, 17, 30)}
+    assert len(seen.motion) == 2
+
+
 @any_rate
 @pytest.mark.parametrize("change", CHANGES)
 def test_person_who_enters_a_second_after_the_light_changes_is_seen(rate, change):
