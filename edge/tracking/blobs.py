@@ -52,9 +52,7 @@ class Blob(NamedTuple):
 
 def find_blobs(mask: Image, min_area: float, most: int) -> list[Blob]:
     """The `most` largest blobs, largest first."""
-    # Finding the bounds costs a fraction of tracing, and most of a mask is empty.
-    x, y, w, h = cv2.boundingRect(mask)
-    blobs = _trace(mask[y : y + h, x : x + w], x, y, most) if w else []
+    blobs = _trace(mask, 0, 0, most) if cv2.hasNonZero(mask) else []
     return [blob for blob in blobs if blob.area >= min_area]
 
 

@@ -26,9 +26,11 @@ STRAIGHT = 0.9
 # A change is sharp if in two pixels it falls by this many levels and this share of its peak.
 SHARP_LEVELS = 10
 SHARP_FALL = 0.45
+# A step needs this share of the subject to have changed so.
 SHARP_CELLS = 0.02
+# In video-range luma.
 BLACK = 16.0
-# After a rest this long, a subject sets off anew.
+# After a rest this long, motion has ended, and a subject sets off anew.
 PAUSE_SECONDS = 3.0
 
 

@@ -93,6 +93,7 @@ def _whole(blob: Blob) -> Piece:
 
 
 def _share(blob: Blob, claimants: list[Subject], picture: Picture) -> list[tuple[Subject, Piece]]:
+    """Divide the blob, and again without any claimant that got only a crumb."""
     if len(claimants) > 1:
         claimants = _rightful(claimants, blob)
     if len(claimants) == 1 and claimants[0].confirmed:
@@ -131,21 +132,21 @@ def _assemble(
         return piece.seen.area * piece.seen.box.shared_area(subject.box) / piece.seen.box.area
 
     (main, _), *others = sorted(pieces, key=expected_area, reverse=True)
-    body, any_abreast, parted = main, False, False
+    body, looks_double, was_group = main, False, False
     for seen, blob in others:
-        abreast = _abreast(body.box, seen.box) or _askew(body, seen)
-        any_abreast |= abreast
-        parting = abreast and subject.parted_seconds >= PARTING_SECONDS
+        double = _abreast(body.box, seen.box) or _askew(body, seen)
+        looks_double |= double
+        parting = double and subject.parted_seconds >= PARTING_SECONDS
         # An outline that looks like two people for a moment may be one who stoops.
-        halves = abreast and not seen.group and _grown(body.box).shared_area(seen.box)
-        if not parting and (halves or _belongs(seen, body.box, subject)):
+        stooping = double and not seen.group and _grown(body.box).shared_area(seen.box)
+        if not parting and (stooping or _belongs(seen, body.box, subject)):
             body = _joined(body, seen)
         elif not seen.group:
-            strays.append(Stray(blob, abreast and subject.confirmed))
+            strays.append(Stray(blob, companion=double and subject.confirmed))
             beside = not seen.box.x < body.box.centre[0] < seen.box.x + seen.box.w
-            parted |= beside and seen.area > COMPARABLE * main.area
-    subject.parted_seconds = subject.parted_seconds + elapsed if any_abreast else 0
-    if parted and not body.group:
+            was_group |= beside and seen.area > COMPARABLE * main.area
+    subject.parted_seconds = subject.parted_seconds + elapsed if looks_double else 0
+    if was_group and not body.group:
         subject.become(body.box, body.area)
     return body
 

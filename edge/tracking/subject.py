@@ -60,6 +60,7 @@ class Subject:
         self.core = 0.5
         """Where the bulk of it lies, from 0 at the box's left to 1 at its right."""
         self.parted_seconds = self.carried_seconds = 0.0
+        """How long it has looked like two objects, and like a part of another."""
         self.speed = (0.0, 0.0)
         self._sightings = 0
 
@@ -73,43 +74,30 @@ class Subject:
 
     def coast(self, elapsed: float, others: list["Subject"]) -> None:
         """Go on unseen. Whoever has gone behind another and not come out is still there."""
-        if self.confirmed and not (self.cover in others and self.cover.seen > self.seen):
+        if self.confirmed and self.cover not in others:
             self.cover = next(filter(self.is_behind, others), None)
         if self.cover:
             (x, y, w, h), (left, _, width, _) = self.box, self.cover.box
-            self.box = Box(sorted((left, x, left + width - w))[1], y, w, h)
+            self.box = Box(min(max(x, left), left + width - w), y, w, h)
         kept = 1 - weight_of(elapsed, COAST_SECONDS)
         self.speed = self.speed[0] * kept, self.speed[1] * kept
 
     def correct(self, sighting: Sighting, frame: Frame, elapsed: float) -> None:
-        seen, area, group, core_x, certainty = sighting
-        self.cover = None
+        """Move the predicted box to what was seen."""
+        box, area, group, core_x, certainty = sighting
         missing = (WHOLE_SHARE - area / self.area) / (WHOLE_SHARE - HIDDEN_SHARE)
         hidden = min(missing, 1) if missing > 0 and self.confirmed else 0
-        box = self._completed(seen, hidden, group, frame.picture.size) if hidden else seen
+        if hidden:
+            box = self._completed(box, hidden, group, frame.picture.size)
         sure = min(certainty / CERTAIN, 1)
         if group and sure < 1:
             box = self._carried_on(box, group, max(sure, weight_of(elapsed, GUESS_SECONDS)))
         self._learn_speed(box, max(frame.time - self.seen, 1e-3), SHARED_TRUST if group else 1)
-        quick = weight_of(elapsed, SHAPE_SECONDS)
-        self.box, self.seen = _steadied(box, self.box, 1 - quick), frame.time
-        self.core = (
-            0.5 if core_x is None else 0.5 + sure * (core_x - self.box.centre[0]) / self.box.w
-        )
-        if group:
-            slowest = weight_of(elapsed, SHARED_SECONDS)
-            self.width += slowest * min(seen.w - self.width, 0)
-            self.height += slowest * (seen.h - self.height)
-            self.area += slowest * (area - self.area)
-            return
-        if not self.confirmed:
-            self.width, self.height, self.area = seen.w, seen.h, area
-            return
-        slow = weight_of(elapsed, SHRINK_SECONDS)
-        weight = quick + hidden * (slow - quick)
-        self.width += weight * (seen.w - self.width)
-        self.height += weight * (seen.h - self.height)
-        self.area += (quick if area > self.area else slow) * (area - self.area)
+        self._learn_size(sighting, hidden, elapsed)
+        self.box = _steadied(box, self.box, 1 - weight_of(elapsed, SHAPE_SECONDS))
+        self.seen, self.cover, self.core = frame.time, None, 0.5
+        if core_x is not None:
+            self.core += sure * (core_x - self.box.centre[0]) / self.box.w
 
     def is_half_of(self, other: "Subject") -> bool:
         """Whether the two are the top and bottom of one body: stacked, squat and in step."""
@@ -162,6 +150,22 @@ class Subject:
         x = self.box.x + weight * (box.x - self.box.x)
         w = min(self.box.w + weight * (box.w - self.box.w), group.w)
         return Box(min(max(x, group.x), group.x + group.w - w), box.y, w, box.h)
+
+    def _learn_size(self, sighting: Sighting, hidden: float, elapsed: float) -> None:
+        (_, _, w, h), area = sighting.box, sighting.area
+        if sighting.group:
+            # Its part may take in some of a neighbour, so it may only get narrower.
+            w, for_sides = min(w, self.width), weight_of(elapsed, SHARED_SECONDS)
+            for_area = for_sides
+        elif self.confirmed:
+            quick, slow = weight_of(elapsed, SHAPE_SECONDS), weight_of(elapsed, SHRINK_SECONDS)
+            for_sides = quick + hidden * (slow - quick)
+            for_area = quick if area > self.area else slow
+        else:
+            for_sides = for_area = 1
+        self.width += for_sides * (w - self.width)
+        self.height += for_sides * (h - self.height)
+        self.area += for_area * (area - self.area)
 
     def _learn_speed(self, box: Box, elapsed: float, trust: float) -> None:
         self._sightings += 1

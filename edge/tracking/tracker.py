@@ -20,8 +20,10 @@ GLIMPSE = 0.25
 # An unconfirmed subject is given up after this long unseen.
 BLINK_SECONDS = 0.15
 # The look is studied this often, and reaches this far back.
-STUDY_SECONDS = 0.13
+STUDY_SECONDS = 0.28
 LOOK_SECONDS = 1.5
+# To save time, a confirmed subject's steps are at least this far apart.
+STEP_SECONDS = 0.25
 # A missing subject is known again in a blob with this likeness.
 ALIKE = 0.6
 # A subject that is hidden behind another is waited for this many times longer.
@@ -103,9 +105,10 @@ class Tracker:
             subject.movement.start_from(subject.box, frame.time)
             subject.speed = (0.0, 0.0)
             return
-        subject.movement.watch(subject.box, sighting.box, mask, frame)
-        wait = self.settings.confirm_seconds
-        if not subject.confirmed and subject.movement.has_travelled(subject.area, wait, frame.time):
+        movement, wait = subject.movement, self.settings.confirm_seconds
+        if not subject.confirmed or frame.time - movement.last >= STEP_SECONDS:
+            movement.watch(subject.box, sighting.box, mask, frame)
+        if not subject.confirmed and movement.has_travelled(subject.area, wait, frame.time):
             self._confirm(subject, frame)
 
     def _confirm(self, subject: Subject, frame: Frame) -> None:
