@@ -100,7 +100,7 @@ class _Reader:
         word = node.value.lower() if isinstance(node, yaml.ScalarNode) and not node.style else None
         if word == "" or (word in NOTHING and not field.required):
             return msgspec.NODEFAULT
-        kind = _without_none(kinds.type_info(field.type))
+        kind = without_none(kinds.type_info(field.type))
         if isinstance(kind, kinds.StructType):
             return self.section(node, kind.cls, place)
         plain = self._plain(node, place)
@@ -173,7 +173,7 @@ def keys(settings: Any = Config, prefix: str = "") -> dict[str, tuple[Any, kinds
     found: dict[str, tuple[Any, kinds.Field]] = {}
     for field in kinds.type_info(settings).fields:  # type: ignore[attr-defined]
         found[prefix + field.name] = settings, field
-        if isinstance(kind := _without_none(field.type), kinds.StructType):
+        if isinstance(kind := without_none(field.type), kinds.StructType):
             found |= keys(kind.cls, f"{prefix}{field.name}.")
     return found
 
@@ -192,7 +192,7 @@ def _unknown(name: str, where: str) -> str:
 
 def _numbers(plain: Any, kind: kinds.Type) -> Any:
     """`plain` with its text read as numbers wherever `kind` has them."""
-    kind = _without_none(kind)
+    kind = without_none(kind)
     if isinstance(plain, list):
         numeric = isinstance(kind, kinds.NamedTupleType | kinds.TupleType)
         inner = kinds.FloatType() if numeric else getattr(kind, "item_type", kinds.AnyType())
@@ -209,7 +209,7 @@ def _path(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises for an unknown user)
 
 
-def _without_none(kind: kinds.Type) -> kinds.Type:
+def without_none(kind: kinds.Type) -> kinds.Type:
     return kind.types[0] if isinstance(kind, kinds.UnionType) else kind
 
 
