@@ -60,9 +60,9 @@ class Movement:
         if sharp > SHARP_CELLS:
             if frame.time - self.last > PAUSE_SECONDS:
                 self.first = Step(frame.number, frame.time, self._rest)
-            self.last, self._steps = frame.time, self._steps + 1
+            self.last, self.steps = frame.time, self.steps + 1
         else:
-            self._steps = max(self._steps - 1, 0)
+            self.steps = max(self.steps - 1, 0)
         self._path += math.dist(box.centre, self._rest.centre)
         self._rest, self._rest_luma = box, luma
 
@@ -71,7 +71,8 @@ class Movement:
         return self.last == now and self.first.time < now
 
     def start_from(self, box: Box, now: float) -> None:
-        self._origin, self._began, self._steps, self._path = box, now, 0, 0.0
+        self._origin, self._began, self._path = box, now, 0.0
+        self.steps = 0
 
     def has_travelled(self, area: float, seconds: float, now: float) -> bool:
         """Whether it has gone somewhere as an object would, for at least `seconds`."""
@@ -83,7 +84,7 @@ class Movement:
             return False
         least, most = (share * math.sqrt(self._rest_luma.size) for share in TRAVEL_LIMITS)
         enough = min(max(TRAVEL * size, least), most)
-        return age >= seconds and self._steps >= STEPS_TO_TRAVEL and distance > enough
+        return age >= seconds and self.steps >= STEPS_TO_TRAVEL and distance > enough
 
 
 @step

@@ -8,6 +8,7 @@ from edge.geometry import Box, Size, Track, enclose
 from edge.settings.tracker import TrackerSettings
 from edge.tracking import appearance
 from edge.tracking.blobs import Floats, find_blobs
+from edge.tracking.clutter import Clutter
 from edge.tracking.movement import Step
 from edge.tracking.pieces import Stray, allot
 from edge.tracking.subject import Sighting, Subject, weight_of
@@ -15,6 +16,8 @@ from edge.tracking.warming import warm_up
 
 # A blob down to this share of the smallest object may still be a fragment of one.
 FRAGMENT = 0.25
+# A blob under this many times the smallest object may be a flake or a drop.
+SPECK = 2.0
 # With less than this share of its area in view, a subject is hidden.
 GLIMPSE = 0.25
 # An unconfirmed subject is given up after this long unseen.
@@ -24,6 +27,8 @@ STUDY_SECONDS = 0.28
 LOOK_SECONDS = 1.5
 # To save time, a confirmed subject's steps are at least this far apart.
 STEP_SECONDS = 0.25
+# An unconfirmed subject that swells this many times at once was swallowed by something else.
+SWELLING = 4.0
 # A missing subject is known again in a blob with this likeness.
 ALIKE = 0.6
 # A subject that is hidden behind another is waited for this many times longer.
@@ -45,6 +50,7 @@ class Tracker:
         self.steps: list[Step] = []
         """Where confirmed tracks moved in the last frame, and where they had set off."""
         self._subjects: list[Subject] = []
+        self._clutter = Clutter()
         self._shape = (0, 0)
         self._time = 0.0
 
@@ -61,6 +67,7 @@ class Tracker:
         for subject in self._subjects:
             subject.predict(elapsed)
         sightings, strays = allot(blobs, self._subjects, frame.picture, elapsed)
+        self._clutter.specks = [blob.area for blob in blobs if blob.area < SPECK * min_area]
         for stray in sorted(strays, key=lambda stray: -stray.blob.area):
             if stray.blob.area >= min_area:
                 self._admit(stray, sightings, mask, frame)
@@ -94,6 +101,8 @@ class Tracker:
     def _follow(
         self, subject: Subject, sighting: Sighting, mask: Image, frame: Frame, elapsed: float
     ) -> None:
+        if not subject.confirmed and sighting.area > SWELLING * subject.area:
+            subject.movement.steps = 0
         subject.correct(sighting, frame, elapsed)
         if not sighting.group:
             subject.carried_seconds = 0
@@ -105,11 +114,17 @@ class Tracker:
             subject.movement.start_from(subject.box, frame.time)
             subject.speed = (0.0, 0.0)
             return
-        movement, wait = subject.movement, self.settings.confirm_seconds
+        movement = subject.movement
         if not subject.confirmed or frame.time - movement.last >= STEP_SECONDS:
             movement.watch(subject.box, sighting.box, mask, frame)
-        if not subject.confirmed and movement.has_travelled(subject.area, wait, frame.time):
+        if not subject.confirmed and self._has_proved_itself(subject):
             self._confirm(subject, frame)
+
+    def _has_proved_itself(self, subject: Subject) -> bool:
+        """The more clutter of its size there is, the longer it must last."""
+        doubt = max(1, self._clutter.count_like(subject.area, self._time))
+        wait = doubt * self.settings.confirm_seconds
+        return subject.movement.has_travelled(subject.area, wait, self._time)
 
     def _confirm(self, subject: Subject, frame: Frame) -> None:
         if other := next(filter(subject.is_half_of, self._subjects), None):
@@ -132,7 +147,10 @@ class Tracker:
 
     def _report(self, frame: Frame) -> list[Track]:
         view, now, tracks = frame.picture.size, frame.time, []
-        self._subjects = [each for each in self._subjects if not self._has_ended(each, view)]
+        for subject in [each for each in self._subjects if self._has_ended(each, view)]:
+            self._subjects.remove(subject)
+            if not subject.confirmed:
+                self._clutter.add(subject.area, now)
         for subject in self._subjects:
             box, resting = _within(subject.box, view), now - subject.movement.last
             tracks.append(Track(subject.id, box, "object", subject.seen == now, subject.confirmed))

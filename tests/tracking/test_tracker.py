@@ -120,6 +120,17 @@ def test_clutter_that_someone_walks_through_is_neither_taken_along_nor_confirmed
     assert all(tracks[time][1].box.overlap(person.box(time)) > 0.5 for time in (4.6, 5.0, 6.0))
 
 
+def test_flakes_as_large_as_objects_are_not_confirmed_but_a_walker_among_them_is():
+    rng, person = np.random.default_rng(0), Person([(3, -15, 100), (9, 175, 100)])
+    flakes = [
+        thing([(start, x, -5), (start + 3, x + 10, 125)], size=(5, 5))
+        for start, x in rng.uniform((-3, 0), (8, 150), (50, 2))
+    ]
+    for objects, expected in [(flakes[20:21], 1), (flakes, 0), ([*flakes, person], 1)]:
+        tracks = follow(8, *objects).values()
+        assert len({track.id for each in tracks for track in each if track.confirmed}) == expected
+
+
 def test_flood_of_blobs_is_cut_to_the_stated_number(monkeypatch):
     settings, counts, share = TrackerSettings(min_area=1e-5), [], pieces._share
     monkeypatch.setattr(pieces, "_share", lambda *given: counts.append(1) or share(*given))
