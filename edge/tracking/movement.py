@@ -17,6 +17,8 @@ from edge.tracking.appearance import stride_for
 STEP = 0.15
 TRAVEL = 0.4
 STEPS_TO_TRAVEL = 2
+# A step counts towards travel if less than this share of the box lies inside the last one.
+OLD_GROUND = 0.95
 # Its limits in shares of the picture's size: a speck trembles, and a door has little room.
 TRAVEL_LIMITS = 0.05, 0.15
 # Faster than this, in its own sizes a second, is a vehicle or an insect. A vehicle keeps on
@@ -60,7 +62,9 @@ class Movement:
         if sharp > SHARP_CELLS:
             if frame.time - self.last > PAUSE_SECONDS:
                 self.first = Step(frame.number, frame.time, self._rest)
-            self.last, self.steps = frame.time, self.steps + 1
+            self.last = frame.time
+            # A box that only shrinks may be a patch of water, as the wall beside it is learned.
+            self.steps += box.shared_area(self._rest) < OLD_GROUND * box.area
         else:
             self.steps = max(self.steps - 1, 0)
         self._path += math.dist(box.centre, self._rest.centre)

@@ -27,6 +27,8 @@ STUDY_SECONDS = 0.28
 LOOK_SECONDS = 1.5
 # To save time, a confirmed subject's steps are at least this far apart.
 STEP_SECONDS = 0.25
+# A body fills this share of its box, and a few flakes in a row do not.
+BODY_FILL = 0.2
 # An unconfirmed subject that swells this many times at once was swallowed by something else.
 SWELLING = 4.0
 # A missing subject is known again in a blob with this likeness.
@@ -124,7 +126,8 @@ class Tracker:
         """The more clutter of its size there is, the longer it must last."""
         doubt = max(1, self._clutter.count_like(subject.area, self._time))
         wait = doubt * self.settings.confirm_seconds
-        return subject.movement.has_travelled(subject.area, wait, self._time)
+        is_body = subject.area > BODY_FILL * subject.box.area
+        return is_body and subject.movement.has_travelled(subject.area, wait, self._time)
 
     def _confirm(self, subject: Subject, frame: Frame) -> None:
         if other := next(filter(subject.is_half_of, self._subjects), None):
