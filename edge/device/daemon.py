@@ -245,13 +245,13 @@ class Daemon:
     def _adopt(self, bundle: Bundle | None) -> None:
         self.bundle, self._journal.bundle = bundle, bundle.id if bundle else None
         self._sampler = Sampler(self.pipeline.vision.analysis)
-        labels, regions = [], self.config.regions
-        if bundle:
-            labels = [label.name for label in bundle.manifest.labels]
-            regions = bundle.manifest.regions if regions is None else regions
-        self._journal.standing.expect(
-            labels, regions if bundle and bundle.manifest.pairs and regions else ()
-        )
+        labels = [label.name for label in bundle.manifest.labels] if bundle else []
+        regions = self.config.regions
+        if not (bundle and bundle.manifest.pairs):
+            regions = {}  # Only a pair of labels gives a region a state.
+        elif regions is None:
+            regions = bundle.manifest.regions
+        self._journal.standing.expect(labels, regions)
         self._journal.wake_sender()
 
     def _publisher_for(self, config: Config) -> "Publisher | None":

@@ -65,6 +65,13 @@ def test_recording_of_nothing_is_an_error(tmp_path, edge_command):
     assert result.returncode == 1 and "nothing moved" in result.stderr and not result.stdout
 
 
+def test_timed_recording_does_not_wait_for_ever_for_its_camera(tmp_path, camera, monkeypatch):
+    monkeypatch.setattr("edge.video.live.connection.FIRST_FRAME_SECONDS", 0.2)
+    camera.unplug()
+    progress, files = record(config_for(camera.source, tmp_path), seconds=0.1)
+    assert camera.absent in progress.fault and not files
+
+
 @pytest.fixture
 def daemon(camera, tmp_path):
     with in_thread(config_for(camera.source, tmp_path)) as running:

@@ -1,6 +1,7 @@
 """One run of `edge record`."""
 
 import logging
+import math
 import threading
 import time
 import uuid
@@ -14,6 +15,7 @@ from edge.device.config import Config
 from edge.device.recording.recorder import Progress, Recorder
 from edge.messages import Motion
 from edge.video.capture import Capture
+from edge.video.live import connection
 from edge.video.live.feed import Feed
 from edge.video.sampling import Sampler
 
@@ -29,14 +31,20 @@ def record(
 ) -> Progress:
     """Record until `stop` is set, the time is up or the source ends."""
     updates = _through_service if control.ask(config.state_dir, "status") else _directly
-    named, known_fault = 0, None
+    named, known_fault, given_up = 0, None, None
+    # The time asked for is the camera's, which stands still while no frames come.
+    deadline = time.monotonic() + (seconds or math.inf) + connection.FIRST_FRAME_SECONDS
     for progress, camera_fault in updates(config, around_motion, seconds, stop):
+        if camera_fault and time.monotonic() > deadline:
+            given_up = camera_fault
+            stop.set()
         if camera_fault and camera_fault != known_fault:
             logger.warning("Waiting for the camera: %s", camera_fault)
         for name in progress.files[named:]:
             logger.info("Writing %s", name)
             named += 1
         known_fault = camera_fault
+    progress.fault = progress.fault or given_up
     return progress
 
 
