@@ -1,6 +1,6 @@
-"""Runs Home Assistant's core and MQTT integration, and prints each state and complaint as JSON.
+"""Runs Home Assistant's core and MQTT integration, and prints states, calls and complaints as JSON.
 
-This file is run by Home Assistant's own Python: CONFIG_FOLDER BROKER_PORT.
+This file is run by Home Assistant's own Python: CONFIG_FOLDER BROKER_PORT AUTOMATIONS_AS_JSON.
 """
 
 import asyncio
@@ -26,7 +26,12 @@ def show(change):
     print(json.dumps({"entity": change.data["entity_id"], **news}, default=str), flush=True)
 
 
-async def main(folder, port):
+@core.callback
+def show_call(call):
+    print(json.dumps({"called": call.service, **call.data}), flush=True)
+
+
+async def main(folder, port, automations):
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
@@ -53,6 +58,9 @@ async def main(folder, port):
         subentries_data=[],
     )
     await hass.config_entries.async_add(entry)
+    hass.services.async_register("light", "toggle", show_call)
+    hass.services.async_register("notify", "notify", show_call)
+    assert await async_setup_component(hass, "automation", {"automation": json.loads(automations)})
     await hass.async_start()
     logging.getLogger().addHandler(Complaints(logging.WARNING))
     print(json.dumps({"ready": True}), flush=True)

@@ -9,12 +9,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+import yaml
 
 from edge.device.config import EvidenceSettings
 from edge.messages import State
 from tests.device.mqtt.test_home_assistant import ACCEPTED, announced
 from tests.device.running import configured, event, having, motion, say, sending
+from tests.device.test_docs import examples
 from tests.servers import wait_for
+
+PAGE = "home-assistant.md"
 
 
 class HomeAssistant:
@@ -22,6 +26,8 @@ class HomeAssistant:
         (folder / "configuration.yaml").touch()
         program = Path(__file__).with_name("home_assistant_core.py")
         command = [os.environ["HOME_ASSISTANT_PYTHON"], "-I", program, folder, str(broker.port)]
+        shown = [text.replace("00:05:00", "00:00:00") for text in examples(PAGE, "yaml")[1:]]
+        command.append(json.dumps(list(map(yaml.safe_load, shown))))
         self.process, self.said = subprocess.Popen(command, stdout=subprocess.PIPE), []
         lines = map(json.loads, self.process.stdout)
         threading.Thread(target=lambda: [self.said.append(line) for line in lines]).start()
@@ -78,3 +84,21 @@ def test_camera_is_one_device_whose_entities_follow_it(state, broker, subscriber
         home.shows("event.hall_event", event_type=strange)
         wait_for(lambda: having(home.said, state=strange))
     home.shows("event.hall_event", state="unavailable")
+
+
+def test_automations_of_the_manual_fire_when_they_should(state, broker, home):
+    def calls():
+        return [each.get("message", "toggle")[:9] for each in home.said if "called" in each]
+
+    for run in (1, 2):
+        with sending(configured(state, broker)) as journal:
+            journal.standing.expect(["wave", "fall"], [])
+            journal.wake_sender()
+            home.shows("event.hall_event", event_types=["wave", "fall"])
+            home.shows("binary_sensor.hall_health", state="off")
+            say(journal, [event("wave", late=True), event("fall", late=True)])
+            wait_for(lambda run=run: calls().count("A fall at") == run, 30)
+            say(journal, [event("wave", id=str(run))])
+            home.shows("event.hall_event", id=str(run))
+        wait_for(lambda: calls()[-1] == "hall: off", 30)
+    assert [call for call in calls() if call != "hall: off"] == 2 * ["A fall at", "toggle"]
