@@ -128,6 +128,10 @@ def in_process(config_path, **options):
         process = subprocess.Popen(command, stderr=log, **options)
     try:
         yield process
+    except AssertionError:
+        words = Path(log.name).read_text()
+        print(f"The daemon's last words:\n{words[-2000:]}", file=sys.stderr)
+        raise
     finally:
         process.kill()
         process.wait()
@@ -137,14 +141,10 @@ def while_running(daemon, condition):
     """Waits long enough for kernels to compile, but not for a process that has died."""
 
     def met():
-        assert daemon.poll() is None, last_words(daemon)
+        assert daemon.poll() is None, "the daemon has died"
         return condition()
 
     return wait_for(met, 600)
-
-
-def last_words(daemon):
-    return daemon.args[-1].with_name("daemon.log").read_text()[-2000:]
 
 
 def wait_until_seeing(daemon, state_dir):

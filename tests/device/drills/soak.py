@@ -16,7 +16,6 @@ from tests.device.running import (
     EVENTS,
     having,
     in_process,
-    last_words,
     logged,
     wait_until_seeing,
     write_config,
@@ -52,7 +51,7 @@ def run(folder, hours, *, clips=False):
         with in_process(config) as daemon:
             wait_until_seeing(daemon, folder / "state")
             samples = list(_watch(daemon))
-            assert daemon.returncode == 0, last_words(daemon)
+            assert daemon.returncode == 0
         subscriber.catch_up()
         heard = subscriber.messages(EVENTS)
     last = logged(folder / "state")[-1]
