@@ -2,10 +2,14 @@
 
 from collections import deque
 
+from edge.tracking.subject import Subject
+
 MEMORY_SECONDS = 3.0
-# How many times its own area the subjects may have that clutter casts doubt on. Specks clump.
+# Clutter casts doubt on subjects of up to this many times its area. Specks clump, so reach further.
 ENDED_REACH = 2.5
 SPECK_REACH = 6.0
+# A body fills this share of its box, and a few flakes in a row do not.
+BODY_FILL = 0.2
 
 
 class Clutter:
@@ -14,11 +18,16 @@ class Clutter:
         """The areas of this frame's smallest blobs."""
         self._ended: deque[tuple[float, float]] = deque(maxlen=32)
 
-    def add(self, area: float, now: float) -> None:
+    def add(self, subject: Subject) -> None:
         """Note a subject that ended unconfirmed."""
-        self._ended.append((now, area))
+        self._ended.append((subject.seen, subject.area))
 
-    def count_like(self, area: float, now: float) -> int:
+    def is_ruled_out(self, subject: Subject, seconds: float) -> bool:
+        """Whether the subject has travelled for `seconds`, times the clutter that is like it."""
+        area, now = subject.area, subject.seen
+        if area < BODY_FILL * subject.box.area:
+            return False
         recent = [size for time, size in self._ended if now - time < MEMORY_SECONDS]
-        ended = sum(area < ENDED_REACH * size for size in recent)
-        return ended + sum(area < SPECK_REACH * size for size in self.specks)
+        doubt = sum(area < ENDED_REACH * size for size in recent)
+        doubt += sum(area < SPECK_REACH * size for size in self.specks)
+        return subject.movement.has_travelled(area, max(doubt, 1) * seconds, now)

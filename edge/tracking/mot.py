@@ -11,7 +11,7 @@ HINDSIGHT_SECONDS = 4.0
 
 
 def mot_rows(tracked: Iterable[tuple[Frame, list[Track]]]) -> Iterator[str]:
-    """Each confirmed track from its first sighting to its last. A bridged gap has confidence 0."""
+    """Each confirmed track, with its youth and its gaps. A bridged gap has confidence 0."""
     waiting: deque[tuple[float, int, Track]] = deque()
     last_sure: dict[str, int] = {}
 

@@ -1,17 +1,17 @@
 """Masks to tracks with steady ids. See docs/tracks.md."""
 
 import itertools
-import math
 
 from edge.frames import Frame, Image
 from edge.geometry import Box, Size, Track, enclose
 from edge.settings.tracker import TrackerSettings
-from edge.tracking import appearance
-from edge.tracking.blobs import Floats, find_blobs
+from edge.tracking.appearance import look_of
+from edge.tracking.blobs import find_blobs
 from edge.tracking.clutter import Clutter
 from edge.tracking.movement import Step
 from edge.tracking.pieces import Stray, allot
-from edge.tracking.subject import Sighting, Subject, weight_of
+from edge.tracking.recognition import resemblance, study
+from edge.tracking.subject import Sighting, Subject
 from edge.tracking.warming import warm_up
 
 # A blob down to this share of the smallest object may still be a fragment of one.
@@ -22,17 +22,10 @@ SPECK = 2.0
 GLIMPSE = 0.25
 # An unconfirmed subject is given up after this long unseen.
 BLINK_SECONDS = 0.15
-# The look is studied this often, and reaches this far back.
-STUDY_SECONDS = 0.28
-LOOK_SECONDS = 1.5
 # To save time, a confirmed subject's steps are at least this far apart.
 STEP_SECONDS = 0.25
-# A body fills this share of its box, and a few flakes in a row do not.
-BODY_FILL = 0.2
 # An unconfirmed subject that swells this many times at once was swallowed by something else.
 SWELLING = 4.0
-# A missing subject is known again in a blob with this likeness.
-ALIKE = 0.6
 # A subject that is hidden behind another is waited for this many times longer.
 PATIENCE_BEHIND = 3
 # What is carried for this long has become a part of its carrier.
@@ -85,20 +78,27 @@ class Tracker:
     ) -> None:
         """Give the blob to a missing subject that it resembles, or else to a new one."""
         seen = Sighting(stray.blob.tight, stray.blob.area)
-        look = appearance.look_of(frame.picture, mask, seen.box)
+        look = look_of(frame.picture, mask, seen.box)
         matches = {
             subject: match
             for subject in self._subjects
             if subject.born != frame.time
             and not _is_in_view(subject, sightings)
-            and (match := _resemblance(subject, seen, look, frame.time))
+            and (match := resemblance(subject, seen, look, frame.time))
         }
         if matches:
             sightings[max(matches, key=matches.__getitem__)] = seen
-        elif len(self._subjects) < self.settings.max_tracks:
+        elif len(self._subjects) < self.settings.max_tracks or self._make_room(seen.area):
             subject = Subject(str(next(self._ids)), seen, look, frame)
             subject.companion = stray.companion
             self._subjects.append(subject)
+
+    def _make_room(self, area: float) -> bool:
+        """Drop a much smaller unconfirmed subject, so that clutter cannot keep a person out."""
+        lesser = [each for each in self._subjects if not each.confirmed and 2 * each.area < area]
+        if lesser:
+            self._subjects.remove(min(lesser, key=lambda subject: subject.area))
+        return bool(lesser)
 
     def _follow(
         self, subject: Subject, sighting: Sighting, mask: Image, frame: Frame, elapsed: float
@@ -108,7 +108,7 @@ class Tracker:
         subject.correct(sighting, frame, elapsed)
         if not sighting.group:
             subject.carried_seconds = 0
-            _study(subject, sighting.box, mask, frame)
+            study(subject, sighting.box, mask, frame)
         elif subject.confirmed or subject.companion:
             subject.carried_seconds += elapsed * any(map(subject.is_carried_by, self._subjects))
         else:
@@ -119,15 +119,9 @@ class Tracker:
         movement = subject.movement
         if not subject.confirmed or frame.time - movement.last >= STEP_SECONDS:
             movement.watch(subject.box, sighting.box, mask, frame)
-        if not subject.confirmed and self._has_proved_itself(subject):
+        wait = self.settings.confirm_seconds
+        if not subject.confirmed and self._clutter.is_ruled_out(subject, wait):
             self._confirm(subject, frame)
-
-    def _has_proved_itself(self, subject: Subject) -> bool:
-        """The more clutter of its size there is, the longer it must last."""
-        doubt = max(1, self._clutter.count_like(subject.area, self._time))
-        wait = doubt * self.settings.confirm_seconds
-        is_body = subject.area > BODY_FILL * subject.box.area
-        return is_body and subject.movement.has_travelled(subject.area, wait, self._time)
 
     def _confirm(self, subject: Subject, frame: Frame) -> None:
         if other := next(filter(subject.is_half_of, self._subjects), None):
@@ -153,7 +147,7 @@ class Tracker:
         for subject in [each for each in self._subjects if self._has_ended(each, view)]:
             self._subjects.remove(subject)
             if not subject.confirmed:
-                self._clutter.add(subject.area, now)
+                self._clutter.add(subject)
         for subject in self._subjects:
             box, resting = _within(subject.box, view), now - subject.movement.last
             tracks.append(Track(subject.id, box, "object", subject.seen == now, subject.confirmed))
@@ -167,25 +161,6 @@ class Tracker:
 def _is_in_view(subject: Subject, sightings: dict[Subject, Sighting]) -> bool:
     least = GLIMPSE * subject.area if subject.confirmed else 0
     return subject in sightings and sightings[subject].area > least
-
-
-def _study(subject: Subject, box: Box, mask: Image, frame: Frame) -> None:
-    if (since := frame.time - subject.studied) >= STUDY_SECONDS:
-        # A young subject's look is the plain mean of its life so far.
-        weight = max(weight_of(since, LOOK_SECONDS), since / (frame.time - subject.born + since))
-        appearance.learn(subject.look, frame.picture, mask, box, weight)
-        subject.studied = frame.time
-
-
-def _resemblance(subject: Subject, blob: Sighting, look: Floats, now: float) -> float:
-    """How well a blob away from the predicted box would do as the subject; 0 if it would not."""
-    # Half its size, and its size again for each second that it has been missing.
-    reach = max(subject.box.w, subject.box.h) * (0.5 + now - subject.seen)
-    distance = math.dist(subject.box.centre, blob.box.centre) / reach
-    if distance >= 1 or not 0.3 < blob.area / subject.area < 3:
-        return 0
-    likeness = appearance.likeness(look, subject.look)
-    return likeness - 0.2 * distance if likeness > ALIKE else 0
 
 
 def _within(box: Box, view: Size) -> Box:

@@ -131,6 +131,16 @@ def test_flakes_as_large_as_objects_are_not_confirmed_but_a_walker_among_them_is
         assert len({track.id for each in tracks for track in each if track.confirmed}) == expected
 
 
+def test_person_gets_a_track_when_clutter_has_taken_them_all():
+    def litter(mask, time):
+        mask[:40] = np.tile(np.pad(np.full((5, 5), 255), (0, 5)), (4, 16))
+
+    person = Person([(1, -15, 110), (7, 175, 110)])
+    tracks = follow(4, person, spoil=litter)[3.0]
+    assert len(tracks) == TrackerSettings().max_tracks
+    assert [track.box.overlap(person.box(3)) > 0.6 for track in tracks if track.confirmed] == [True]
+
+
 def test_flood_of_blobs_is_cut_to_the_stated_number(monkeypatch):
     settings, counts, share = TrackerSettings(min_area=1e-5), [], pieces._share
     monkeypatch.setattr(pieces, "_share", lambda *given: counts.append(1) or share(*given))
