@@ -18,8 +18,8 @@ from edge.video.sampling import Sampler
 from tests.kernels import loaded_kernels
 
 BUNDLE = Path(__file__).parents[2] / "models" / "demo.edge"
-# The kernels that visit every pixel of every frame.
-HOT = {"sweep._sweep"}
+# The kernels that visit every pixel of every frame, and of every track.
+HOT = {"segmentation.sweep._sweep", "detection.cells.describe_gradients"}
 SCORE_TOLERANCE = 0.01
 
 

@@ -26,7 +26,8 @@ def test_config_page_has_every_key_as_it_is():
 
 @pytest.mark.parametrize("page", ["config.md", "cameras.md"])
 def test_examples_of_a_config_load(tmp_path, page):
-    assert (texts := examples(page, "yaml"))
+    texts = examples(page, "yaml")
+    assert texts
     for text in texts:
         camera = "" if text.startswith("camera:") else "camera: {name: a, source: picamera}\n"
         (tmp_path / "config.yaml").write_text(camera + text.replace("TOKEN", "x" * 16))
