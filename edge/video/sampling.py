@@ -75,4 +75,5 @@ def _shrink(plane: av.video.plane.VideoPlane, size: Size) -> Image:
         even = image[: 2 * height, : 2 * width]
         image = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
     # Also a copy when the size is right: the decoder still reads its own planes.
-    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_LINEAR), np.uint8)
+    # Plain INTER_LINEAR rounds otherwise on ARM, so the device would not see what the trainer saw.
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_LINEAR_EXACT), np.uint8)
