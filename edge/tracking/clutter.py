@@ -23,11 +23,11 @@ class Clutter:
         self._ended.append((subject.seen, subject.area))
 
     def is_ruled_out(self, subject: Subject, seconds: float) -> bool:
-        """Whether the subject has travelled for `seconds`, times the clutter that is like it."""
+        """Whether the subject has travelled for `seconds`, once for each two bits of like clutter."""
         area, now = subject.area, subject.seen
         if area < BODY_FILL * subject.box.area:
             return False
         recent = [size for time, size in self._ended if now - time < MEMORY_SECONDS]
         doubt = sum(area < ENDED_REACH * size for size in recent)
         doubt += sum(area < SPECK_REACH * size for size in self.specks)
-        return subject.movement.has_travelled(area, max(doubt, 1) * seconds, now)
+        return subject.movement.has_travelled(area, max(doubt / 2, 1) * seconds, now)
