@@ -28,6 +28,7 @@ DEFAULT = Recipe()
 RECIPES = {
     "default": DEFAULT,
     "no motion": replace(DEFAULT, features=replace(DEFAULT.features, motion=False)),
+    "no silhouette": replace(DEFAULT, features=replace(DEFAULT.features, silhouette=False)),
     "no outline": replace(DEFAULT, features=replace(DEFAULT.features, outline=False)),
     "no durations": replace(DEFAULT, durations=False),
     "no branches": replace(DEFAULT, branches=False),

@@ -23,7 +23,7 @@ GAP_SECONDS = 2.0
 
 
 class Pipeline:
-    """`vision` replaces the bundle's, and `boxes` replace the segmenter and the tracker."""
+    """`vision` replaces the bundle's, and `boxes` replace the tracker."""
 
     def __init__(
         self,
@@ -60,10 +60,14 @@ class Pipeline:
             messages += self._motion.update(frame, self._tracker.steps, self._zones)
         else:
             objects = given_tracks(self._boxes, frame)
+            if self._boxes:
+                held = [track.box for track in objects]
+                self.mask = self._segmenter.apply(frame.picture, frame.time, held)
         self.tracks = objects + region_tracks(self._regions, frame)
         lap("track")
         if self.detector and self.view == "steady":
-            messages += self._zones.admitted(self.detector.update(frame, self.tracks), frame)
+            found = self.detector.update(frame, self.tracks, self.mask)
+            messages += self._zones.admitted(found, frame)
         elif self.detector:
             messages += self.detector.lose_view(frame)
         lap("detect")

@@ -16,7 +16,7 @@ MOVES = ((1, 0), (0, 1), (3, 0), (0, 3))
 MOTIONS = 2 * len(MOVES) + 1
 """The last bin is change of any kind."""
 OUTLINES = 3
-"""How much of a cell the track's box covers, has just gained, and has just lost."""
+"""How much of a cell the track's box covers, has lately gained, and has lately lost."""
 
 Floats = NDArray[np.float32]
 Edges = tuple[float, ...]
@@ -84,7 +84,7 @@ def describe_motion(
 
 
 @kernel
-def describe_outline(window: Edges, box: Edges, before: Edges, haste: float, out: Image) -> None:
+def describe_outline(window: Edges, box: Edges, before: Edges, out: Image) -> None:
     """A box's shape and movement, which no clothes or room can change."""
     grid = out.shape[1]
     width, height = window[2] / grid, window[3] / grid
@@ -92,7 +92,7 @@ def describe_outline(window: Edges, box: Edges, before: Edges, haste: float, out
         for column in range(grid):
             cell = window[0] + column * width, window[1] + row * height, width, height
             cover = _cover(cell, box)
-            gain = 2 * haste * (cover - _cover(cell, before))
+            gain = cover - _cover(cell, before)
             out[0, row, column] = _byte(cover)
             out[1, row, column] = _byte(np.sqrt(max(gain, 0)))
             out[2, row, column] = _byte(np.sqrt(max(-gain, 0)))

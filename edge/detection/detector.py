@@ -14,7 +14,7 @@ from edge.detection.observer import Moment, Observer
 from edge.detection.scorer import Scorer
 from edge.detection.states import RegionState
 from edge.errors import EdgeError
-from edge.frames import Frame
+from edge.frames import Frame, Image
 from edge.geometry import Size, Track
 from edge.manifest import Kind
 from edge.messages import Event, State
@@ -41,9 +41,9 @@ class Detector:
         """For each track, each label's score now."""
         return {track: timeline.scores for track, timeline in self._decider.timelines.items()}
 
-    def update(self, frame: Frame, tracks: list[Track]) -> list[Event | State]:
+    def update(self, frame: Frame, tracks: list[Track], mask: Image | None) -> list[Event | State]:
         scored = self._worth_scoring(frame, tracks)
-        self._moment = self._observer.advance(frame, scored)
+        self._moment = self._observer.advance(frame, scored, mask)
         self._outputs = {t.id: self._outputs[t.id] for t in scored if t.id in self._outputs}
         for kind, scorer in self._scorers.items():
             changed = [t for t in scored if t.kind == kind and self._observer.has_changed(t)]

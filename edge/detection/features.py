@@ -2,6 +2,9 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -27,9 +30,21 @@ class Layout:
 
     settings: FeatureSettings
 
-    @property
+    @cached_property
+    def bins(self) -> dict[str, slice]:
+        """Where each kind of feature lies among the root's bins."""
+        counts = {
+            "gradients": ORIENTATIONS,
+            "motion": MOTIONS * self.settings.motion,
+            "silhouette": ORIENTATIONS * self.settings.silhouette,
+            "outline": OUTLINES * self.settings.outline,
+        }
+        ends = zip(counts.items(), accumulate(counts.values()), strict=True)
+        return {name: slice(end - count, end) for (name, count), end in ends}
+
+    @cached_property
     def root_bins(self) -> int:
-        return ORIENTATIONS + MOTIONS * self.settings.motion + OUTLINES * self.settings.outline
+        return max(each.stop for each in self.bins.values())
 
     @property
     def root_length(self) -> int:
@@ -53,11 +68,11 @@ class Layout:
     def mirror(self) -> NDArray[np.intp]:
         """The order that turns features into those of the mirrored picture."""
         turned = -np.arange(ORIENTATIONS) % ORIENTATIONS
-        bins = np.concatenate([turned, np.arange(ORIENTATIONS, self.root_bins)])
-        for move, (across, _) in enumerate(MOVES if self.settings.motion else ()):
-            if across:
-                forwards = ORIENTATIONS + 2 * move
-                bins[[forwards, forwards + 1]] = forwards + 1, forwards
+        swaps = [bin_ ^ bool(MOVES[bin_ // 2][0]) for bin_ in range(MOTIONS - 1)] + [MOTIONS - 1]
+        bins = np.arange(self.root_bins)
+        for name, order in {"gradients": turned, "motion": swaps, "silhouette": turned}.items():
+            if len(own := bins[self.bins[name]]):
+                own[:] = own[order]
         places = np.arange(self.length)
         grids = [self.root(places)[bins]]
         if self.settings.fine:
@@ -66,11 +81,11 @@ class Layout:
 
 
 class Pyramid:
-    """A frame's luma, halved on demand so that a large window is not sampled sparsely."""
+    """A frame's luma or mask, halved on demand so that a large window is not sampled sparsely."""
 
-    def __init__(self, luma: Image, time: float, tracks: list[Track]) -> None:
-        self.time, self.boxes = time, {track.id: track.box for track in tracks}
-        self._levels: list[np.ndarray] = [luma]
+    def __init__(self, image: Image, time: float) -> None:
+        self.time = time
+        self._levels: list[np.ndarray] = [image]
         self._crops: dict[tuple[Box, int], Image] = {}
 
     def crop(self, window: Box, grid: int) -> Image:
@@ -118,29 +133,50 @@ def zoomed(window: Box, scale: float) -> Box:
     return Box(x - width / 2, y - height / 2, width, height)
 
 
+class Instant(NamedTuple):
+    """What features are taken from."""
+
+    now: Pyramid
+    before: Pyramid
+    haste: float
+    """The usual gap between those two, over this one."""
+    mask: Pyramid | None
+
+
 class Describer:
     def __init__(self, settings: FeatureSettings) -> None:
         self.layout = Layout(settings)
         self._root_scratch = cells.scratch_for(GRID)
         self._fine_scratch = cells.scratch_for(FINE_GRID)
 
-    def describe(
-        self, track: Track, window: Box, now: Pyramid, before: Pyramid, haste: float
-    ) -> Features:
+    def describe(self, track: Track, earlier: Box, window: Box, instant: Instant) -> Features:
         layout, settings = self.layout, self.layout.settings
-        features = np.empty(layout.shape, np.uint8)
+        features = np.zeros(layout.shape, np.uint8)
         for scale, level in zip(settings.scales, features, strict=True):
             view, root = zoomed(window, scale), layout.root(level)
-            crop = now.crop(view, GRID)
-            cells.describe_gradients(crop, *self._root_scratch, root[:ORIENTATIONS])
-            if settings.motion:
-                earlier, bins = before.crop(view, GRID), root[ORIENTATIONS:]
-                cells.describe_motion(crop, earlier, haste, *self._root_scratch, bins)
-            if settings.outline:
-                boxes = view, track.box, before.boxes.get(track.id, track.box)
-                edges = (tuple(map(float, box)) for box in boxes)
-                cells.describe_outline(*edges, haste, root[-OUTLINES:])
+            self._describe_picture(view, instant, root)
+            if track.kind == "object":
+                self._describe_shape(view, track.box, earlier, instant.mask, root)
             if settings.fine:
-                crop = now.crop(view, FINE_GRID)
+                crop = instant.now.crop(view, FINE_GRID)
                 cells.describe_gradients(crop, *self._fine_scratch, layout.fine(level))
         return features
+
+    def _describe_picture(self, view: Box, instant: Instant, root: Image) -> None:
+        crop, bins, scratch = instant.now.crop(view, GRID), self.layout.bins, self._root_scratch
+        cells.describe_gradients(crop, *scratch, root[bins["gradients"]])
+        if self.layout.settings.motion:
+            before = instant.before.crop(view, GRID)
+            cells.describe_motion(crop, before, instant.haste, *scratch, root[bins["motion"]])
+
+    def _describe_shape(
+        self, view: Box, box: Box, earlier: Box, mask: Pyramid | None, root: Image
+    ) -> None:
+        bins = self.layout.bins
+        if mask and self.layout.settings.silhouette:
+            # A hard edge has only the directions of the pixel grid.
+            soft = cv2.blur(mask.crop(view, GRID), (3, 3))
+            cells.describe_gradients(soft, *self._root_scratch, root[bins["silhouette"]])
+        if self.layout.settings.outline:
+            edges = (tuple(map(float, each)) for each in (view, box, earlier))
+            cells.describe_outline(*edges, root[bins["outline"]])

@@ -1,16 +1,19 @@
 """Frames and tracks to steps and features: the same for the trainer and the device."""
 
 from collections import deque
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from edge.detection.cells import largest_change
-from edge.detection.features import Describer, Features, Pyramid, window_of
+from edge.detection.features import Describer, Features, Instant, Pyramid, window_of
 from edge.frames import Frame, Image
 from edge.geometry import Box, Track
 from edge.settings.detector import GRID, FeatureSettings
 
 MOTION_SECONDS = 2 / 15
 """Motion is measured over about this long."""
+OUTLINE_SECONDS = 2 / 3
+"""A box is compared with the one this long before, which tells a fall from lying down."""
 STILL_LEVELS = 3.0
 """A window none of whose cells changed by more grey levels than this is not described again."""
 MOST_MISSED_STEPS = 32
@@ -23,11 +26,15 @@ class Moment(NamedTuple):
     """At the bundle's rate, since the last frame. More than one where frames are missing."""
 
 
-class _Described(NamedTuple):
-    crop: Image
-    time: float
-    settled: bool
-    """Whether the features hold no motion any more."""
+@dataclass
+class _Watched:
+    boxes: deque[Box]
+    """For each of the last steps."""
+    crop: Image | None = None
+    """From when it last changed."""
+    changed: float = 0.0
+    settled: bool = False
+    """Whether its last features hold no movement any more."""
 
 
 class Observer:
@@ -35,35 +42,45 @@ class Observer:
         self._describer = Describer(settings)
         self._rate, self._origin, self._step = rate, 0.0, 0
         self._recent: deque[Pyramid] = deque(maxlen=max(1, round(MOTION_SECONDS * rate)) + 1)
-        self._described: dict[str, _Described] = {}
+        self._outline_steps = max(1, round(OUTLINE_SECONDS * rate))
+        self._watched: dict[str, _Watched] = {}
 
-    def advance(self, frame: Frame, tracks: list[Track]) -> Moment:
+    def advance(self, frame: Frame, tracks: list[Track], mask: Image | None) -> Moment:
         if not self._recent:
             self._origin = frame.time
         steps = max(1, round((frame.time - self._origin) * self._rate) + 1 - self._step)
         self._step += steps
-        self._recent.append(Pyramid(frame.picture.y, frame.time, tracks))
-        known = self._described
-        self._described = {track.id: known[track.id] for track in tracks if track.id in known}
-        return Moment(frame.number, frame.time, min(steps, MOST_MISSED_STEPS))
+        steps = min(steps, MOST_MISSED_STEPS)
+        self._recent.append(Pyramid(frame.picture.y, frame.time))
+        self._watched = {track.id: self._follow(track, steps) for track in tracks}
+        if tracks:
+            self._instant = self._latest(mask)
+        return Moment(frame.number, frame.time, steps)
 
     def has_changed(self, track: Track) -> bool:
         """Whether the track needs describing again, which the caller then does."""
-        now = self._recent[-1]
-        crop, last = now.crop(window_of(track), GRID), self._described.get(track.id)
-        if last is None or largest_change(crop, last.crop) > STILL_LEVELS:
-            self._described[track.id] = _Described(crop, now.time, settled=False)
+        (now, before, *_), watched = self._instant, self._watched[track.id]
+        crop = now.crop(window_of(track), GRID)
+        if watched.crop is None or largest_change(crop, watched.crop) > STILL_LEVELS:
+            watched.crop, watched.changed, watched.settled = crop, now.time, False
             return True
-        if last.settled:
+        if watched.settled:
             return False
-        self._described[track.id] = last._replace(settled=self._before().time >= last.time)
+        oldest = now.time - OUTLINE_SECONDS if track.kind == "object" else before.time
+        watched.settled = oldest >= watched.changed
         return True
 
     def describe(self, track: Track, window: Box | None = None) -> Features:
-        now, before = self._recent[-1], self._before()
-        haste = MOTION_SECONDS / max(now.time - before.time, MOTION_SECONDS / 4)
-        return self._describer.describe(track, window or window_of(track), now, before, haste)
+        earlier = self._watched[track.id].boxes[0]
+        return self._describer.describe(track, earlier, window or window_of(track), self._instant)
 
-    def _before(self) -> Pyramid:
+    def _follow(self, track: Track, steps: int) -> _Watched:
+        watched = self._watched.get(track.id) or _Watched(deque(maxlen=self._outline_steps + 1))
+        watched.boxes.extend([track.box] * steps)
+        return watched
+
+    def _latest(self, mask: Image | None) -> Instant:
         *earlier, now = self._recent
-        return min(earlier or [now], key=lambda past: abs(now.time - past.time - MOTION_SECONDS))
+        before = min(earlier or [now], key=lambda past: abs(now.time - past.time - MOTION_SECONDS))
+        haste = MOTION_SECONDS / max(now.time - before.time, MOTION_SECONDS / 4)
+        return Instant(now, before, haste, None if mask is None else Pyramid(mask, now.time))

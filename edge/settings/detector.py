@@ -19,8 +19,10 @@ class FeatureSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The pyramid: each level's window, relative to the track's."""
     motion: bool = True
     """Motion histograms beside HOG."""
+    silhouette: bool = True
+    """HOG of an object's mask too."""
     outline: bool = True
-    """The shape of the track's box, and how it changes."""
+    """The shape of an object's box, and how it has changed."""
     fine: bool = False
     """HOG at twice the resolution too, for parts."""
 

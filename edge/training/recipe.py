@@ -30,7 +30,9 @@ class Recipe(msgspec.Struct, frozen=True):
 
 PAPER = Recipe(
     segmenter=PAPER_SEGMENTER,
-    features=FeatureSettings(scales=(0.87, 1.0, 1.15), motion=False, outline=False, fine=True),
+    features=FeatureSettings(
+        scales=(0.87, 1.0, 1.15), motion=False, silhouette=False, outline=False, fine=True
+    ),
     search=SearchSettings(
         stride=10,
         wait_seconds=50 / 15,

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.detection.features import Layout, window_of
 from edge.detection.observer import Observer
-from edge.frames import Frame, Picture
+from edge.frames import Frame, Image, Picture
 from edge.geometry import Box, Size, Track
 from edge.manifest import Kind
 from edge.pipeline import Pipeline
@@ -53,7 +53,8 @@ def watch(video: Path, viewing: Viewing, features_file: Path, *, show_progress: 
         for frame in Sampler(viewing.vision.analysis).frames(captures):
             resumes = not pipeline.follows_on(frame)
             pipeline.process(frame)
-            recorder.record(frame, pipeline.tracks if pipeline.view == "steady" else [], resumes)
+            tracks = pipeline.tracks if pipeline.view == "steady" else []
+            recorder.record(frame, tracks, pipeline.mask, resumes)
     return recorder.take(video, features_file)
 
 
@@ -70,12 +71,12 @@ class _Recorder:
         self._noise = np.empty((0, 0), np.float32)
         self._start_observing()
 
-    def record(self, frame: Frame, tracks: list[Track], resumes: bool) -> None:
+    def record(self, frame: Frame, tracks: list[Track], mask: Image | None, resumes: bool) -> None:
         if resumes:
             self._start_observing()
-        moment = self._observer.advance(frame, tracks)
+        moment = self._observer.advance(frame, tracks, mask)
         if self._viewing.variations:
-            self._dark_observer.advance(self._darkened(frame), tracks)
+            self._dark_observer.advance(self._darkened(frame), tracks, mask)
         sightings = []
         for track in tracks:
             index = self._tracks.setdefault((track.id, track.kind), len(self._tracks))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from edge.detection.cells import MOVES, OUTLINES
+from edge.detection.cells import MOVES
 from edge.detection.features import Layout
 from edge.detection.observer import Observer
 from edge.frames import Frame, Picture
@@ -19,7 +19,11 @@ def described(lumas, boxes=None, settings=SETTINGS, kind="region"):
     observer, grey = Observer(settings, RATE), np.full((48, 48), 128, np.uint8)
     for number, (luma, box) in enumerate(zip(lumas, boxes or [WINDOW] * len(lumas), strict=True)):
         picture, track = Picture(np.ascontiguousarray(luma), grey, grey), Track("1", box, kind)
-        observer.advance(Frame(number, number / RATE, picture, picture.size), [track])
+        observer.advance(
+            Frame(number, number / RATE, picture, picture.size),
+            [track],
+            (luma > 120).astype(np.uint8) * 255,
+        )
     return observer.describe(track).astype(int)
 
 
@@ -47,12 +51,12 @@ def test_motion_fills_the_bin_of_its_direction(move, way):
 
 
 def test_a_still_picture_has_no_motion():
-    assert not root([PATTERN] * 3)[ORIENTATIONS:-OUTLINES].any()
+    assert not root([PATTERN] * 3)[LAYOUT.bins["motion"]].any()
 
 
 def test_the_outline_shows_where_a_box_grew():
     boxes = [Box(38, 28, width, 40) for width in (10, 15, 20)]
-    cover, gained, lost = root([PATTERN] * 3, boxes, kind="object")[-OUTLINES:]
+    cover, gained, lost = root([PATTERN] * 3, boxes, kind="object")[LAYOUT.bins["outline"]]
     assert cover.sum() / 255 == pytest.approx(20 * 40 / 36, rel=0.01)
     assert gained[:, 4:].any() and not gained[:, :4].any() and not lost.any()
 
@@ -71,6 +75,6 @@ def test_the_mirror_order_gives_the_mirrored_videos_features(settings):
 def test_a_still_region_is_not_described_again():
     observer, track, changes = Observer(SETTINGS, RATE), Track("1", WINDOW, "region"), []
     for frame in frames(4):
-        observer.advance(frame, [track])
+        observer.advance(frame, [track], None)
         changes.append(observer.has_changed(track))
     assert changes[0] and not any(changes[5:])

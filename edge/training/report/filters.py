@@ -33,7 +33,9 @@ def state_pictures(
         own = [(interval, won) for interval, won in right.items() if won.label.name == label.name]
         best = sorted(own, key=lambda pair: -pair[0].score)[:BEST]
         rows = [_best_frames(label, interval, won, stills) for interval, won in best]
-        pictures[label.name] = jpeg(np.vstack([*rows, np.hstack(list(map(_glyph, filters)))]))
+        pictures[label.name] = jpeg(
+            np.vstack([*rows, np.hstack([_glyph(each, layout) for each in filters])])
+        )
     return pictures
 
 
@@ -57,17 +59,20 @@ def _best_frames(label: Label, interval: Interval, won: Candidate, stills: Still
     return np.hstack(crops)
 
 
-def _glyph(weights: np.ndarray) -> np.ndarray:
+def _glyph(weights: np.ndarray, layout: Layout) -> np.ndarray:
     """Strokes for the edges that speak for the state, and arrows for the motion."""
     image = np.zeros((SIDE, SIDE, 3), np.uint8)
-    edges = weights[:ORIENTATIONS].clip(0) / (weights[:ORIENTATIONS].max() + 1e-9)
+    edges = weights[layout.bins["gradients"]].clip(0)
+    if layout.settings.silhouette:
+        edges += weights[layout.bins["silhouette"]].clip(0)
+    edges /= edges.max() + 1e-9
     for place in np.argsort(edges, axis=None):
         bin_, row, column = np.unravel_index(place, edges.shape)
         centre, angle = (np.array([column, row]) + 0.5) * CELL, bin_ * np.pi / ORIENTATIONS
         reach = np.array([-np.sin(angle), np.cos(angle)]) * (CELL / 2 - 1)
         start, end = np.array([centre - reach, centre + reach]).round().astype(int).tolist()
         cv2.line(image, start, end, (255 * float(edges[bin_, row, column]),) * 3, 1, cv2.LINE_AA)
-    moves = weights[ORIENTATIONS : ORIENTATIONS + 2 * len(MOVES)]
+    moves = weights[layout.bins["motion"]][:-1]
     if len(moves):
         arrows = np.einsum("mrc,md->rcd", moves[::2] - moves[1::2], np.sign(MOVES))
         arrows *= CELL / (np.abs(arrows).max() + 1e-9)
