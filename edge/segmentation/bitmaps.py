@@ -4,15 +4,13 @@ A bitmap is uint32 `[y, x // 32]`, lowest bit leftmost, with one spare word at t
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
-from numba.extending import intrinsic
 
 from edge.frames import Image
 from edge.geometry import Box, Size
-from edge.kernels import step
-from edge.segmentation.lanes import LANES, padded
+from edge.kernels import kernel, step
+from edge.segmentation.lanes import LANES, ones, padded
 
 REACH = 3
 """Pixels that a dilation adds on each side."""
@@ -36,11 +34,6 @@ def draw_boxes(bitmap: np.ndarray, boxes: Iterable[Box], size: Size) -> None:
             bitmap[max(int(y), 0) : int(y + h + 1)] |= np.frombuffer(row, np.uint32)
 
 
-@intrinsic
-def ones(_context: Any, word: Any) -> Any:
-    return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
-
-
 @step
 def bit(bitmap: np.ndarray, y: int, x: int) -> bool:
     return np.int64(bitmap[y, x >> 5]) >> (x & 31) & 1 != 0
@@ -53,13 +46,19 @@ def span(word: int, left: int, right: int) -> int:
 
 
 @step
+def set_span(bitmap: np.ndarray, y: int, left: int, right: int) -> None:
+    for word in range(left >> 5, right + 31 >> 5):
+        bitmap[y, word] |= span(word, left, right)
+
+
+@step
 def lowest(bits: int) -> int:
     """The place of the lowest bit that is set."""
     return ones(~bits & bits - 1)
 
 
 @step
-def _widened(before: int, word: int, after: int) -> int:
+def _widened(before: np.uint32, word: np.uint32, after: np.uint32) -> np.uint32:
     wide = word
     for shift in range(1, REACH + 1):
         wide |= np.uint32(word << shift | word >> shift)
@@ -68,7 +67,7 @@ def _widened(before: int, word: int, after: int) -> int:
 
 
 @step
-def near(bitmap: np.ndarray, y: int, word: int) -> int:
+def near(bitmap: np.ndarray, y: int, word: int) -> np.uint32:
     """One word of the bitmap's dilation. Left of the first word comes the spare one."""
     before = here = after = np.uint32(0)
     for row in range(max(y - REACH, 0), min(y + REACH + 1, len(bitmap))):
@@ -82,7 +81,7 @@ def scratch_for(bitmap: np.ndarray) -> np.ndarray:
     return np.zeros((len(bitmap) + 2 * REACH) * bitmap.shape[1], np.uint32)
 
 
-@step
+@kernel
 def close(bitmap: np.ndarray, scratch: np.ndarray, width: int) -> None:
     """Fill the gaps up to 2 × REACH wide, in place: dilate and invert, twice.
 

@@ -13,14 +13,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model
 
 LANES = 32
 Lanes = Any
 """What annotations call a vector; it exists only inside kernels."""
+intrinsic: Any = extending.intrinsic
+"""Untyped, since callers do not pass the context that its signatures begin with."""
 
 
 class Vector(types.Type):
@@ -194,6 +196,12 @@ def any_of(builder: Any, flags: Any) -> Any:
 
 
 @intrinsic
+def ones(_context: Any, word: Any) -> Any:
+    """How many bits of a number are set."""
+    return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
+@intrinsic
 def to_flags(_context: Any, bits: Any) -> Any:
     def lower(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.bitcast(context.cast(builder, values[0], bits, types.uint32), FLAGS.llvm)
@@ -240,31 +248,27 @@ def load_channel(_context: Any, array: Any, index: Any, channel: Any) -> Any:
     return SHORTS(array, index, channel), _loader(3 * LANES, lanes)
 
 
-@intrinsic
-def prefetch(_context: Any, array: Any, index: Any) -> Any:
-    """Ask for an item's cache line ahead of time. The index may be out of bounds."""
+@intrinsic(prefer_literal=True)
+def slide(_context: Any, first: Any, second: Any, start: Any) -> Any:
+    """32 lanes of two vectors end to end, from a constant `start` on."""
+    lanes = list(range(start.literal_value, start.literal_value + LANES))
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointer, _ = _address(context, builder, signature, values, 1)
-        pointer = builder.bitcast(pointer, cgutils.voidptr_t)
-        to_read, to_keep, as_data = (cgutils.int32_t(hint) for hint in (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [pointer, to_read, to_keep, as_data])
+    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.shuffle_vector(*values[:2], LONGS.llvm(lanes))
 
-    return types.none(array, index), lower
+    return SHORTS(first, second, start), lower
 
 
 @intrinsic
-def take_ticket(_context: Any, array: Any, index: Any) -> Any:
-    """Add one to an item that threads share, and give what it was."""
+def fetch_and_add(_context: Any, array: Any, index: Any, amount: Any) -> Any:
+    """Add to an item that threads share, and give what it was."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer, items = _address(context, builder, signature, values, 1)
         pointer = builder.bitcast(pointer, items.element.as_pointer())
-        return builder.atomic_rmw("add", pointer, items.element(1), "acq_rel")
+        return builder.atomic_rmw("add", pointer, values[2], "acq_rel")
 
-    return array.dtype(array, index), lower
+    return array.dtype(array, index, array.dtype), lower
 
 
 @intrinsic

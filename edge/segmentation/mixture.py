@@ -1,13 +1,14 @@
 """Each pixel's Gaussians, and how they learn. Equations are those of the GMM paper.
 
-`gaussians[k, y, field, x]` is int16, with k in order of ω/σ:
+A cell is one vector of pixels, and cells are numbered row by row. `gaussians[k, cell]` is int16,
+with k in order of ω/σ, and holds a vector of each field:
 
     field       unit     at most
-    0, 1, 2     1/128    255         the mean of each channel
+    MEANS       1/128    255         one for each channel
     VARIANCE    1/16     45²
     WEIGHT      1/32767  1
 
-`history[y, field, x]` is one byte each of STREAK and UNREST, so K = 3 takes 32 bytes a pixel.
+`history[cell]` is one byte each of STREAK and UNREST, so K = 3 takes 32 bytes a pixel.
 Squared distances are whole levels, and stop at 181². A step too small for these units is rounded
 up as often as its size deserves (see `_share`), so no rate of learning stalls.
 """
@@ -19,7 +20,6 @@ import numpy as np
 from edge.frames import Image
 from edge.geometry import Size
 from edge.kernels import kernel, step
-from edge.segmentation.bitmaps import near
 from edge.segmentation.lanes import (
     LANES,
     Lanes,
@@ -40,10 +40,10 @@ from edge.segmentation.lanes import (
 )
 from edge.segmentation.planes import colour_at
 
-VARIANCE, WEIGHT, FIELDS = 3, 4, 5
+MEANS, VARIANCE, WEIGHT, FIELDS = 0, 3 * LANES, 4 * LANES, 5 * LANES
+STREAK, UNREST = 0, LANES
 MEAN_BITS, VARIANCE_BITS, ONE = 7, 4, 32767
 FARTHEST = 181
-STREAK, UNREST = 0, 1
 STEADY_STREAK, LONGEST_STREAK = 15, 31
 """u min of equation 11, and the most that u's five bits hold. The other three hold k."""
 DITHERS = 1 << 13
@@ -55,11 +55,22 @@ class Mixture(NamedTuple):
 
     @classmethod
     def blank(cls, size: Size, gaussians: int) -> "Mixture":
-        height, width = size.height, padded(size.width)
+        cells = size.height * padded(size.width) // LANES
         return cls(
-            aligned_zeros((gaussians, height, FIELDS, width), np.int16),
-            aligned_zeros((height, 2, width), np.uint8),
+            aligned_zeros((gaussians, cells, FIELDS), np.int16),
+            aligned_zeros((cells, 2 * LANES), np.uint8),
         )
+
+    def field(self, field: int, size: Size) -> np.ndarray:
+        """As `[k, y, x]`."""
+        vectors = self.gaussians[..., field : field + LANES]
+        return vectors.reshape(len(vectors), size.height, -1)[..., : size.width]
+
+    def means(self, size: Size, gap: int = 1) -> np.ndarray:
+        """Of the first Gaussians, in levels, as `[y, channel, x]`, for every `gap`th pixel."""
+        rows, x = self.gaussians[0].reshape(size.height, -1)[::gap], np.arange(0, size.width, gap)
+        places = x // LANES * FIELDS + x % LANES + LANES * np.arange(3)[:, None]
+        return rows.take(places, axis=1) * np.float32(1 / (1 << MEAN_BITS))
 
 
 class Shape(NamedTuple):
@@ -69,6 +80,8 @@ class Shape(NamedTuple):
     """d², in 512ths."""
     background_share: int
     min_variance: int
+    shot_noise: int
+    """What 512 levels of luma would add to the least variance."""
     first_variance: int
     max_variance: int
 
@@ -93,23 +106,25 @@ class Rates(NamedTuple):
     """Below DITHERS, and spread evenly from one of a row's turns to the next."""
 
 
-class Guards(NamedTuple):
-    """Bitmaps of what is kept out of the background."""
-
-    objects: np.ndarray
-    """Learned slowly."""
-    held: np.ndarray
-    """Not learned."""
+@step
+def level_at(gaussians: np.ndarray, k: int, cell: int, channel: int) -> Lanes:
+    """One channel of a mean, in whole levels."""
+    return load(gaussians, (k, cell, MEANS + channel * LANES)) + (1 << MEAN_BITS - 1) >> MEAN_BITS
 
 
 @step
-def mean_at(gaussians: np.ndarray, k: int, y: int, x: int) -> tuple[Lanes, Lanes, Lanes]:
-    """In whole levels."""
-    half = 1 << MEAN_BITS - 1
+def known_level(gaussians: np.ndarray, planes: Image, y: int, channel: int, x: int) -> int:
+    """The background at one place of the planes."""
+    cell = np.uint64(y * (planes.shape[2] // LANES) + (x >> 5))
+    return gaussians[0, cell, MEANS + channel * LANES + (x & 31)] >> MEAN_BITS
+
+
+@step
+def mean_at(gaussians: np.ndarray, k: int, cell: int) -> tuple[Lanes, Lanes, Lanes]:
     return (
-        load(gaussians, (k, y, 0, x)) + half >> MEAN_BITS,
-        load(gaussians, (k, y, 1, x)) + half >> MEAN_BITS,
-        load(gaussians, (k, y, 2, x)) + half >> MEAN_BITS,
+        level_at(gaussians, k, cell, 0),
+        level_at(gaussians, k, cell, 1),
+        level_at(gaussians, k, cell, 2),
     )
 
 
@@ -122,10 +137,10 @@ def squared_distance(colour: tuple, mean: tuple) -> Lanes:
 
 
 @step
-def match_limit(gaussians: np.ndarray, k: int, y: int, x: int, shape: Shape) -> Lanes:
+def match_limit(gaussians: np.ndarray, k: int, cell: int, shape: Shape) -> Lanes:
     """Equation 4: (d σ)², which a matching colour's squared distance is under."""
-    variance = most(load(gaussians, (k, y, VARIANCE, x)), shape.min_variance)
-    return least(high_product(variance, shape.reach), 4095) + 1 << 3
+    variance = most(load(gaussians, (k, cell, VARIANCE)), shape.min_variance)
+    return least(high_product(variance, shape.reach), 4094) + 1 << 3
 
 
 @step
@@ -137,80 +152,77 @@ def _share(amount: Lanes, rate: Lanes, dither: int) -> Lanes:
 
 @step
 def _move(
-    gaussians: np.ndarray, k: int, y: int, x: int, colour: tuple, distance: Lanes,
+    gaussians: np.ndarray, k: int, cell: int, colour: tuple, distance: Lanes,
     mean_rho: Lanes, variance_rho: Lanes, shape: Shape, dither: int,
 ) -> None:  # fmt: skip
     """Equations 6 and 7, and the cap on σ of section 3.3."""
     for channel in range(3):
-        mean = load(gaussians, (k, y, channel, x))
-        mean += _share((colour[channel] << MEAN_BITS) - mean, mean_rho, dither)
-        store(gaussians, (k, y, channel, x), mean)
-    variance = load(gaussians, (k, y, VARIANCE, x))
+        at = (k, cell, MEANS + channel * LANES)
+        mean = load(gaussians, at)
+        store(gaussians, at, mean + _share((colour[channel] << MEAN_BITS) - mean, mean_rho, dither))
+    variance = load(gaussians, (k, cell, VARIANCE))
     variance += _share((least(distance, 2047) << VARIANCE_BITS) - variance, variance_rho, dither)
-    bounded = least(most(variance, shape.min_variance), shape.max_variance)
-    store(gaussians, (k, y, VARIANCE, x), bounded)
+    shot_noise = high_product(load(gaussians, (k, cell, MEANS)), shape.shot_noise)
+    variance = most(variance, saturating_sum(shot_noise, shape.min_variance))
+    store(gaussians, (k, cell, VARIANCE), least(variance, shape.max_variance))
 
 
 @step
 def _put(
-    gaussians: np.ndarray, k: int, y: int, x: int, which: Lanes, colour: tuple, variance: int,
+    gaussians: np.ndarray, k: int, cell: int, which: Lanes, colour: tuple, variance: int,
     weight: Lanes,
 ) -> None:  # fmt: skip
     a, b, c = colour
     fields = (a << MEAN_BITS, b << MEAN_BITS, c << MEAN_BITS, every(variance), weight)
-    for field in range(FIELDS):
-        at = (k, y, field, x)
+    for field in range(len(fields)):
+        at = (k, cell, field * LANES)
         store(gaussians, at, where(which, fields[field], load(gaussians, at)))
 
 
 @step
 def _replace_last(
-    gaussians: np.ndarray, y: int, x: int, which: Lanes, colour: tuple, alpha: Lanes, shape: Shape
+    gaussians: np.ndarray, cell: int, which: Lanes, colour: tuple, alpha: Lanes, shape: Shape
 ) -> None:
     """A colour that nothing matches takes the place of the least reliable Gaussian."""
-    last = len(gaussians) - 1
-    _put(gaussians, last, y, x, which, colour, shape.first_variance, alpha)
+    _put(gaussians, len(gaussians) - 1, cell, which, colour, shape.first_variance, alpha)
     total = to_floats(every(0))
-    for k in range(last + 1):
-        total += to_floats(load(gaussians, (k, y, WEIGHT, x)))
+    for k in range(len(gaussians)):
+        total += to_floats(load(gaussians, (k, cell, WEIGHT)))
     scale = ONE / (total + 0.01)
-    for k in range(last + 1):
-        weight = load(gaussians, (k, y, WEIGHT, x))
-        store(
-            gaussians, (k, y, WEIGHT, x), where(which, to_shorts(to_floats(weight) * scale), weight)
-        )
+    for k in range(len(gaussians)):
+        weight = load(gaussians, (k, cell, WEIGHT))
+        rescaled = to_shorts(to_floats(weight) * scale + 0.5)
+        store(gaussians, (k, cell, WEIGHT), where(which, rescaled, weight))
 
 
 @step
-def _rank(gaussians: np.ndarray, y: int, x: int, matched: Lanes) -> Lanes:
+def _rank(gaussians: np.ndarray, cell: int, matched: Lanes) -> Lanes:
     """Restore the order by ω/σ, and give the matched Gaussian's new place."""
     for k in range(len(gaussians) - 1, 0, -1):
-        lower = to_floats(load(gaussians, (k, y, WEIGHT, x)))
-        upper = to_floats(load(gaussians, (k - 1, y, WEIGHT, x)))
-        lower = lower * lower * to_floats(load(gaussians, (k - 1, y, VARIANCE, x)))
-        upper = upper * upper * to_floats(load(gaussians, (k, y, VARIANCE, x)))
+        lower = to_floats(load(gaussians, (k, cell, WEIGHT)))
+        upper = to_floats(load(gaussians, (k - 1, cell, WEIGHT)))
+        lower = lower * lower * to_floats(load(gaussians, (k - 1, cell, VARIANCE)))
+        upper = upper * upper * to_floats(load(gaussians, (k, cell, VARIANCE)))
         swap = lower > upper
         if any_of(swap):
-            for field in range(FIELDS):
-                below, above = (
-                    load(gaussians, (k, y, field, x)),
-                    load(gaussians, (k - 1, y, field, x)),
-                )
-                store(gaussians, (k, y, field, x), where(swap, above, below))
-                store(gaussians, (k - 1, y, field, x), where(swap, below, above))
+            for field in range(0, FIELDS, LANES):
+                below = load(gaussians, (k, cell, field))
+                above = load(gaussians, (k - 1, cell, field))
+                store(gaussians, (k, cell, field), where(swap, above, below))
+                store(gaussians, (k - 1, cell, field), where(swap, below, above))
             moved = where(matched == k, k - 1, where(matched == k - 1, k, matched))
             matched = where(swap, moved, matched)
     return matched
 
 
 @step
-def _first_match(gaussians: np.ndarray, y: int, x: int, colour: tuple, shape: Shape) -> tuple:
+def _first_match(gaussians: np.ndarray, cell: int, colour: tuple, shape: Shape) -> tuple:
     """The most reliable Gaussian that matches, or K, and the squared distance to it."""
     none = len(gaussians)
     matched, distance = every(none), every(0)
     for k in range(none):
-        gap = squared_distance(colour, mean_at(gaussians, k, y, x))
-        hit = (matched == none) & (gap < match_limit(gaussians, k, y, x, shape))
+        gap = squared_distance(colour, mean_at(gaussians, k, cell))
+        hit = (matched == none) & (gap < match_limit(gaussians, k, cell, shape))
         matched, distance = where(hit, k, matched), where(hit, gap, distance)
         if not any_of(matched == none):
             break
@@ -219,90 +231,129 @@ def _first_match(gaussians: np.ndarray, y: int, x: int, colour: tuple, shape: Sh
 
 @step
 def _update(
-    gaussians: np.ndarray, y: int, x: int, colour: tuple, matched: Lanes, distance: Lanes,
+    gaussians: np.ndarray, k: int, cell: int, colour: tuple, hit: Lanes, distance: Lanes,
     alpha: Lanes, clear: Lanes, shape: Shape, rates: Rates,
 ) -> None:  # fmt: skip
     """Equations 5 to 8. `clear` pixels match their first Gaussian and are no object's."""
-    for k in range(len(gaussians)):
-        hit = matched == k
-        weight = load(gaussians, (k, y, WEIGHT, x))
-        weight += _share(where(hit, ONE, 0) - weight, alpha, rates.dither)
-        store(gaussians, (k, y, WEIGHT, x), weight)
-        if any_of(hit):
-            # ρ = α/ω. A Gaussian of no weight, under a held object, takes each colour whole.
-            least_alpha = most(alpha, 1)
-            rho = to_shorts(to_floats(least_alpha) * ONE / to_floats(most(weight, least_alpha)))
-            mean_rho = where(hit, most(rho, where(clear, rates.follow, 0)), 0)
-            variance_rho = where(hit, most(rho, where(clear, rates.settle, 0)), 0)
-            _move(gaussians, k, y, x, colour, distance, mean_rho, variance_rho, shape, rates.dither)
-        if not any_of(matched > k) and not any_of(weight < ONE - 64):
-            break  # The other Gaussians have next to no weight to lose.
+    weight = load(gaussians, (k, cell, WEIGHT))
+    weight += _share(where(hit, ONE, 0) - weight, alpha, rates.dither)
+    store(gaussians, (k, cell, WEIGHT), weight)
+    if any_of(hit):
+        # ρ = α/ω. A Gaussian of no weight, under a held object, takes each colour whole.
+        least_alpha = most(alpha, 1)
+        rho = to_shorts(to_floats(least_alpha) * ONE / to_floats(most(weight, least_alpha)))
+        mean_rho = where(hit, most(rho, where(clear, rates.follow, 0)), 0)
+        variance_rho = where(hit, most(rho, where(clear, rates.settle, 0)), 0)
+        _move(gaussians, k, cell, colour, distance, mean_rho, variance_rho, shape, rates.dither)
 
 
 @step
-def learn_row(
-    mixture: Mixture, planes: Image, evidence: Image, guards: Guards, y: int,
-    shape: Shape, rates: Rates,
+def _count_streak(history: Image, cell: int, matched: Lanes, rates: Rates) -> tuple[Lanes, Lanes]:
+    """Equations 10 and 11: u and α."""
+    before = load(history, (cell, STREAK))
+    streak = where(matched == before >> 5, least((before & 31) + 1, LONGEST_STREAK), 0)
+    return streak, where(streak > STEADY_STREAK, rates.steady, rates.usual)
+
+
+@step
+def _note_unrest(history: Image, cell: int, evidence: Lanes, alpha: Lanes, dither: int) -> None:
+    """Four times the running mean of the evidence that a pixel gives while it keeps changing."""
+    unrest = load(history, (cell, UNREST))
+    store(
+        history,
+        (cell, UNREST),
+        least(unrest + _share((evidence << 2) - unrest, alpha, dither), 255),
+    )
+
+
+@step
+def learn_background(
+    mixture: Mixture, cell: int, colour: tuple, shape: Shape, rates: Rates
+) -> None:
+    """`learn` for a cell that matches its first Gaussians throughout, and has no object in it."""
+    gaussians, history = mixture
+    distance = squared_distance(colour, mean_at(gaussians, 0, cell))
+    streak, alpha = _count_streak(history, cell, every(0), rates)
+    store(history, (cell, STREAK), streak)
+    _note_unrest(history, cell, every(0), alpha, rates.dither)
+    everywhere = to_flags(-1)
+    _update(gaussians, 0, cell, colour, everywhere, distance, alpha, everywhere, shape, rates)
+    if any_of(load(gaussians, (0, cell, WEIGHT)) < ONE):
+        for k in range(1, len(gaussians)):
+            _update(
+                gaussians, k, cell, colour, ~everywhere, distance, alpha, everywhere, shape, rates
+            )
+
+
+@step
+def learn(
+    mixture: Mixture, cell: int, colour: tuple, evidence: Lanes, shaded: Lanes, inside: Lanes,
+    beside: Lanes, held: Lanes, shape: Shape, rates: Rates,
 ) -> None:  # fmt: skip
+    """Pixels `inside` an object, and strange ones `beside` it, learn slowly; if `held`, never.
+
+    Elsewhere `shaded` pixels count as a match, so that they follow the light with their neighbours.
+    """
     gaussians, history = mixture
     none = len(gaussians)
-    for word in range(planes.shape[2] // LANES):
-        x = word * LANES
-        colour = colour_at(planes, y, x)
-        matched, distance = _first_match(gaussians, y, x, colour, shape)
-        strange = matched != 0
-
-        # Equations 10 and 11.
-        before = load(history, (y, STREAK, x))
-        streak = where(matched == before >> 5, least((before & 31) + 1, LONGEST_STREAK), 0)
-        alpha = where(streak > STEADY_STREAK, rates.steady, rates.usual)
-
-        inside = to_flags(guards.objects[y, word])
-        if any_of(strange | inside):
-            guarded = inside | strange & to_flags(near(guards.objects, y, word))
-            alpha = where(guarded, rates.guarded, alpha)
-            alpha = where(to_flags(guards.held[y, word]) & (inside | strange), 0, alpha)
-
-        unrest = load(history, (y, UNREST, x))
-        unrest += _share((load(evidence, (y, x)) << 2) - unrest, alpha, rates.dither)
-        store(history, (y, UNREST, x), least(unrest, 255))
-
+    matched, distance = _first_match(gaussians, cell, colour, shape)
+    matched = where(shaded & ~beside, 0, matched)
+    strange = matched != 0
+    streak, alpha = _count_streak(history, cell, matched, rates)
+    alpha = where(inside | strange & beside, rates.guarded, alpha)
+    alpha = where(held & (inside | strange), 0, alpha)
+    _note_unrest(history, cell, where(streak > 1, 0, evidence), alpha, rates.dither)
+    for k in range(none):
         _update(
-            gaussians, y, x, colour, matched, distance, alpha, ~(strange | inside), shape, rates
+            gaussians,
+            k,
+            cell,
+            colour,
+            matched == k,
+            distance,
+            alpha,
+            ~(strange | inside),
+            shape,
+            rates,
         )
-        if any_of(strange):
-            if any_of(matched == none):
-                _replace_last(gaussians, y, x, matched == none, colour, alpha, shape)
-            matched = _rank(gaussians, y, x, least(matched, none - 1))
-        store(history, (y, STREAK, x), matched << 5 | streak)
+    if any_of(matched == none):
+        _replace_last(gaussians, cell, matched == none, colour, alpha, shape)
+    matched = _rank(gaussians, cell, least(matched, none - 1))
+    store(history, (cell, STREAK), matched << 5 | streak)
 
 
 @kernel
-def start_over(mixture: Mixture, planes: Image, bitmap: np.ndarray, first_variance: int) -> None:
-    """Forget what the pixels of a bitmap have seen, and take this frame as their background."""
-    gaussians, history = mixture
+def adopt(
+    mixture: Mixture, planes: Image, bitmap: np.ndarray, first_variance: int, doubt: int
+) -> None:
+    """Take this frame as the background of a bitmap's pixels.
+
+    Their old background keeps a weight of `doubt`, and all else that they have seen is forgotten.
+    """
+    (gaussians, history), words = mixture, planes.shape[2] // LANES
     for y in range(len(planes)):
-        for word in range(planes.shape[2] // LANES):
+        for word in range(words):
             if not bitmap[y, word]:
                 continue
-            chosen, x = to_flags(bitmap[y, word]), word * LANES
+            chosen, cell = to_flags(bitmap[y, word]), y * words + word
+            old, new = mean_at(gaussians, 0, cell), colour_at(planes, y, word * LANES)
             for k in range(len(gaussians)):
-                weight = every(0 if k else ONE)
-                _put(gaussians, k, y, x, chosen, colour_at(planes, y, x), first_variance, weight)
-            store(history, (y, STREAK, x), where(chosen, 0, load(history, (y, STREAK, x))))
+                colour = old if k == 1 and doubt else new
+                weight = ONE - doubt if k == 0 else doubt if k == 1 else 0
+                _put(gaussians, k, cell, chosen, colour, first_variance, every(weight))
+            store(history, (cell, STREAK), where(chosen, 0, load(history, (cell, STREAK))))
 
 
 @kernel
 def recolour(gaussians: np.ndarray, light: np.ndarray) -> None:
     """Map every mean through a 3x4 affine matrix."""
     for k in range(len(gaussians)):
-        for y in range(gaussians.shape[1]):
-            for x in range(0, gaussians.shape[3], LANES):
-                a = to_floats(load(gaussians, (k, y, 0, x)))
-                b = to_floats(load(gaussians, (k, y, 1, x)))
-                c = to_floats(load(gaussians, (k, y, 2, x)))
-                for channel in range(3):
-                    row = light[channel]
-                    mean = a * row[0] + b * row[1] + c * row[2] + row[3] * (1 << MEAN_BITS)
-                    mean = least(most(to_shorts(mean * 0.125 + 0.5), 0), 255 << MEAN_BITS - 3)
-                    store(gaussians, (k, y, channel, x), mean << 3)
+        for cell in range(gaussians.shape[1]):
+            a = to_floats(load(gaussians, (k, cell, MEANS)))
+            b = to_floats(load(gaussians, (k, cell, MEANS + LANES)))
+            c = to_floats(load(gaussians, (k, cell, MEANS + 2 * LANES)))
+            for channel in range(3):
+                row = light[channel]
+                mean = a * row[0] + b * row[1] + c * row[2] + row[3] * (1 << MEAN_BITS)
+                mean = least(most(to_shorts(mean * 0.125 + 0.5), 0), 255 << MEAN_BITS - 3)
+                store(gaussians, (k, cell, MEANS + channel * LANES), mean << 3)

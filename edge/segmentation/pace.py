@@ -8,7 +8,7 @@ from edge.settings.segmenter import SegmenterSettings
 ASSUMED_SECONDS = 1 / 25
 LONGEST_SECONDS = 2.0
 """After a longer gap, one frame does not stand for all the time missed."""
-TURN_SECONDS = 0.2
+TURN_SECONDS = 0.25
 """The refined mixture updates a row no more often than this."""
 FOLLOW_SECONDS = 0.6
 YOUTH = 3.0

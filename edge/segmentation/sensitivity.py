@@ -2,14 +2,16 @@
 
 from typing import NamedTuple
 
-from edge.segmentation.evidence import Weighing
-from edge.segmentation.mixture import ONE, VARIANCE_BITS, Shape
+from edge.segmentation.evidence import STRONGEST, Weighing
+from edge.segmentation.mixture import FARTHEST, ONE, VARIANCE_BITS, Shape
 from edge.segmentation.planes import NEUTRAL
 from edge.settings.segmenter import WIDEST_SIGMA, SegmenterSettings
 
 WELL_LIT = 160.0
 """The brightness from which levels count as the settings give them. Contrast shrinks below it."""
 DIMMEST = 0.3
+MID_GREY, DARK_SHARE = 100, 0.45
+"""Like a sensor's noise, the least variance grows with luma: at black, that share of grey's."""
 NEW_EDGE, SOFT_OUTLINE = 18, 25
 """Levels of a well-lit picture; see `Weighing` and `Sensitivity`."""
 
@@ -27,19 +29,29 @@ class Sensitivity(NamedTuple):
         cls, settings: SegmenterSettings, brightness: float = WELL_LIT, noise: float = 0.0
     ) -> "Sensitivity":
         contrast = min(max(brightness / WELL_LIT, DIMMEST), 1.0)
-        sigma = min(max(settings.min_sigma * contrast, 0.8 * noise), WIDEST_SIGMA)
-        sigmas = sigma, max(settings.first_sigma * contrast, sigma), max(settings.max_sigma, sigma)
+        faintest, dark_share = settings.min_sigma * contrast, DARK_SHARE if settings.refine else 1
+        sigma = min(max(faintest, 0.8 * noise), WIDEST_SIGMA)
         shape = Shape(
-            round(settings.match_sigmas**2 * 512),
-            round(settings.background_share * ONE),
-            *(round(each**2 * (1 << VARIANCE_BITS)) for each in sigmas),
+            reach=round(settings.match_sigmas**2 * 512),
+            background_share=round(settings.background_share * ONE),
+            min_variance=_variance(min(max(faintest * dark_share**0.5, 0.8 * noise), sigma)),
+            shot_noise=min(round(_variance(faintest) * (1 - dark_share) * 512 / MID_GREY), ONE),
+            first_variance=_variance(max(settings.first_sigma * contrast, sigma)),
+            max_variance=_variance(max(settings.max_sigma, sigma)),
         )
+        strongest = STRONGEST if settings.refine else FARTHEST
         weighing = Weighing(
             settings.refine,
             NEUTRAL if settings.colour == "yuv" else 0,
             round(settings.shadow_weight * 128),
             round(NEW_EDGE * contrast),
+            round(sigma),
             settings.window // 2,
             settings.window_threshold,
+            settings.window_threshold // strongest + 1,
         )
         return cls(sigma, shape, weighing, round(SOFT_OUTLINE * contrast))
+
+
+def _variance(sigma: float) -> int:
+    return round(sigma**2 * (1 << VARIANCE_BITS))

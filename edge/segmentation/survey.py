@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from edge.geometry import Size
-from edge.segmentation.evidence import Sight
-from edge.segmentation.mixture import MEAN_BITS
+from edge.segmentation.mixture import Mixture
+from edge.segmentation.planes import NEUTRAL
+from edge.segmentation.sight import Sight
 
 SAMPLES = 2000
 TILES = Size(5, 5)
@@ -22,16 +23,13 @@ def _quantile(values: np.ndarray, share: float) -> float:
 
 
 class Survey:
-    def __init__(
-        self, gaussians: np.ndarray, sight: Sight, objects: np.ndarray, size: Size
-    ) -> None:
+    def __init__(self, mixture: Mixture, sight: Sight, blobs: np.ndarray, size: Size) -> None:
         gap = math.ceil(math.sqrt(size.width * size.height / SAMPLES))
         self._rows, self._columns = slice(0, size.height, gap), np.arange(0, size.width, gap)
         self._sight = sight
-        grid = (self._rows, slice(3), slice(0, size.width, gap))
-        self._seen = sight.planes[grid].astype(np.float32)
-        self._known = gaussians[0][grid] * np.float32(1 / (1 << MEAN_BITS))
-        self._free = ~self._sample(objects)
+        self._seen = sight.planes[::gap, :, : size.width : gap].astype(np.float32)
+        self._known = mixture.means(size, gap)
+        self._free = ~self._sample(blobs)
 
     def _sample(self, bitmap: np.ndarray) -> np.ndarray:
         return bitmap[self._rows][:, self._columns >> 5] >> (self._columns & 31) & 1 != 0
@@ -46,6 +44,11 @@ class Survey:
         squares = np.square(change[..., 1:] - change[..., :-1]).sum(axis=1)[self._free[:, 1:]]
         # Differences double the variance; the lower quartile of χ² in 3 dimensions is 0.4 of it.
         return math.sqrt(_quantile(squares, 0.25) / 0.8)
+
+    def has_new_palette(self) -> bool:
+        """One of the two is grey and the other is not: the camera has switched infrared."""
+        less, more = sorted(map(_colourfulness, (self._seen, self._known)))
+        return more > 4 * less + 2
 
     def is_blank(self) -> bool:
         """The frame shows next to nothing of a scene that had something to show."""
@@ -107,6 +110,11 @@ class Survey:
             return None
         matrix = (plain + fit[:3]).T
         return np.ascontiguousarray(np.column_stack([matrix, fit[3] - matrix @ centre]))
+
+
+def _colourfulness(colours: np.ndarray) -> float:
+    u, v = (cv2.blur(colours[:, channel] - NEUTRAL, (3, 3)) for channel in (1, 2))
+    return _quantile(np.abs(u) + np.abs(v), 0.8)
 
 
 def _structure(luma: np.ndarray) -> float:

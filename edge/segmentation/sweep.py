@@ -11,59 +11,150 @@ import numpy as np
 
 from edge.frames import Image
 from edge.geometry import Size
-from edge.kernels import kernel
-from edge.segmentation.evidence import Sight, Weighing, find_unmatched, sum_windows, weigh_row
-from edge.segmentation.lanes import LANES, aligned_zeros, padded, take_ticket
-from edge.segmentation.mixture import Guards, Mixture, Rates, Shape, learn_row
-from edge.segmentation.planes import Source
+from edge.kernels import kernel, step
+from edge.segmentation.bitmaps import near
+from edge.segmentation.evidence import Band, Weighing, weigh
+from edge.segmentation.lanes import LANES, fetch_and_add, load, ones, padded, to_bits, to_flags
+from edge.segmentation.mixture import (
+    Mixture,
+    Rates,
+    Shape,
+    learn,
+    learn_background,
+    match_limit,
+    mean_at,
+    squared_distance,
+)
+from edge.segmentation.planes import Source, colour_at, unpack
+from edge.segmentation.sight import MARGIN, Objects, Sight
+from edge.segmentation.windows import sum_windows
 
 BAND = 32
 PIXELS_A_THREAD = 50_000
 """With fewer, waking a thread takes longer than the work it would do."""
+SPINS = 20_000
+"""Looks at the board before a thread that is out of work sleeps: about one band's time."""
+
+DEALT, FROM_TOP, FROM_BOTTOM, DONE, CHANGED, SURE, SEAMS = range(7)
+"""The board that threads share. Each seam between bands counts its finished neighbours."""
 
 
 class Sweeper:
     def __init__(self, size: Size, threads: int) -> None:
         threads = max(1, min(threads, size.width * size.height // PIXELS_A_THREAD))
         self._pool = ThreadPoolExecutor(max(threads - 1, 1), "segmenter")
-        self._sums = list(aligned_zeros((threads, padded(size.width) + 2 * LANES), np.int16))
-        self._tickets = np.zeros(size.height // BAND + 2, np.int64)
+        self._own, *self._others = np.zeros(
+            (threads, BAND * padded(size.width) // LANES + 1), np.int32
+        )
+        self._bands = -(-size.height // BAND)
 
-    def sweep(self, *work: object) -> int:
-        """Takes `_sweep`'s arguments from `source` on, and gives the sum of its results."""
-        self._tickets.fill(0)
-        helpers = [self._pool.submit(_sweep, self._tickets, sums, *work) for sums in self._sums[1:]]
-        changed = _sweep(self._tickets, self._sums[0], *work)
+    def sweep(self, *work: object) -> tuple[int, bool]:
+        """Takes `_sweep`'s arguments from `source` on.
+
+        Gives the number of unmatched pixels outside the last blobs, and whether any pixel is sure.
+        """
+        # A new board each time: a helper that wakes late finds its own dealt out, and leaves.
+        board = np.zeros(SEAMS + self._bands, np.int64)
+        helpers = [
+            self._pool.submit(_sweep, board, number, busy, *work)
+            for number, busy in enumerate(self._others, 1)
+        ]
+        finished = _sweep(board, 0, self._own, *work)
         for helper in helpers:
-            changed += 0 if helper.cancel() else helper.result()
-        return changed
+            if not helper.cancel() and not finished:
+                helper.result()
+        return int(board[CHANGED]), bool(board[SURE])
+
+
+@step
+def _learn_row(
+    mixture: Mixture, sight: Sight, objects: Objects, y: int, shape: Shape, rates: Rates
+) -> None:
+    words = sight.planes.shape[2] // LANES
+    unmatched, guarded = sight.unmatched[y], objects.guarded[y]
+    for word in range(words):
+        cell, colour = y * words + word, colour_at(sight.planes, y, word * LANES)
+        if not unmatched[word] | guarded[word]:
+            learn_background(mixture, cell, colour, shape, rates)
+            continue
+        evidence = load(sight.evidence, (((y + MARGIN) * (words + 1) + word) * LANES,))
+        inside, held = to_flags(guarded[word]), to_flags(objects.held[y, word])
+        beside = to_flags(near(objects.guarded, y, word))
+        shaded = to_flags(sight.shaded[y, word])
+        learn(mixture, cell, colour, evidence, shaded, inside, beside, held, shape, rates)
+
+
+@step
+def _compare_row(
+    source: Source, gaussians: np.ndarray, sight: Sight, y: int, busy: np.ndarray, count: int,
+    shape: Shape, stir: int,
+) -> int:  # fmt: skip
+    """All that most vectors ever need. The rest, and those that were, are added to `busy`."""
+    words = sight.planes.shape[2] // LANES
+    unmatched, stirred = sight.unmatched[y], sight.stirred[y]
+    for word in range(words):
+        cell, before = y * words + word, load(sight.planes, (y, 0, word * LANES))
+        colour = unpack(source, sight.planes, y, word * LANES)
+        distance = squared_distance(colour, mean_at(gaussians, 0, cell))
+        bits = to_bits(distance >= match_limit(gaussians, 0, cell, shape))
+        stirred[word] |= to_bits(abs(colour[0] - before) > stir)
+        busy[np.uint64(count)] = y << 16 | word
+        count += bits | unmatched[word] != 0
+        unmatched[word] = bits
+    return count
+
+
+@step
+def _deal(board: np.ndarray, thread: int) -> int:
+    """A band, or -1. Threads start from both ends, so that each keeps to the rows in its cache."""
+    bands = len(board) - SEAMS
+    if fetch_and_add(board, (DEALT,), 1) >= bands:
+        return -1
+    if thread & 1:
+        return bands - 1 - fetch_and_add(board, (FROM_BOTTOM,), 1)
+    return fetch_and_add(board, (FROM_TOP,), 1)
+
+
+@step
+def _rows_to_sum(board: np.ndarray, number: int, band: Band, height: int) -> tuple[int, int]:
+    """The windows across a seam are summed by whichever of its bands is finished second."""
+    top, bottom = band.top, band.bottom
+    if top > 0:
+        top += -2 if fetch_and_add(board, (SEAMS + number - 1,), 1) else 2
+    if bottom < height:
+        bottom += 2 if fetch_and_add(board, (SEAMS + number,), 1) else -2
+    return min(top, height), min(bottom, height)
 
 
 @kernel
 def _sweep(
-    tickets: np.ndarray, sums: np.ndarray, source: Source, mask: Image, mixture: Mixture,
-    sight: Sight, guards: Guards, shape: Shape, weighing: Weighing, rates: Rates,
-) -> int:  # fmt: skip
-    """Fill `sight` and clear `mask`. Gives the number of newly changed pixels.
-
-    The first ticket deals out bands. The others count the finished neighbours of each seam
-    between bands, whose windows are summed by whichever comes second.
-    """
-    height, radius, changed = len(mask), weighing.radius, 0
+    board: np.ndarray, thread: int, busy: np.ndarray, source: Source, mask: Image,
+    mixture: Mixture, sight: Sight, objects: Objects, shape: Shape, weighing: Weighing,
+    rates: Rates,
+) -> bool:  # fmt: skip
+    """Fill `sight` and clear `mask`. True if thread 0 has seen every band finished."""
+    height, width = mask.shape
     while True:
-        band = take_ticket(tickets, (0,))
-        top, bottom = band * BAND, min((band + 1) * BAND, height)
-        if top >= height:
-            return changed
-        for y in range(top, bottom):
+        number = _deal(board, thread)
+        if number < 0:
+            break
+        band, count, changed = Band(number * BAND, min((number + 1) * BAND, height), width), 0, 0
+        for y in range(band.top, band.bottom):
             if y - rates.first_turn & 7 < rates.turns:
-                learn_row(mixture, sight.planes, sight.evidence, guards, y, shape, rates)
-            find_unmatched(source, mixture.gaussians, sight, y, shape)
-            changed += weigh_row(mixture, sight, guards.objects, top, y, shape, weighing)
-        mask[top:bottom].fill(0)
-        first = top + (-radius if top == 0 or take_ticket(tickets, (band,)) else radius)
-        end = bottom + (
-            radius if bottom == height or take_ticket(tickets, (band + 1,)) else -radius
-        )
-        for y in range(max(first, 0), min(end, height)):
-            sum_windows(sight, sums, y, weighing)
+                _learn_row(mixture, sight, objects, y, shape, rates)
+            count = _compare_row(
+                source, mixture.gaussians, sight, y, busy, count, shape, weighing.stir
+            )
+        for place in busy[:count]:
+            y, word = place >> 16 & 0x7FFF, place & 0xFFFF
+            changed += ones(np.int64(sight.unmatched[y, word] & ~objects.blobs[y, word]))
+            weigh(mixture, sight, band, y, word, shape, weighing)
+        mask[band.top : band.bottom].fill(0)
+        top, bottom = _rows_to_sum(board, number, band, height)
+        fetch_and_add(board, (SURE,), sum_windows(sight, top, bottom, weighing))
+        fetch_and_add(board, (CHANGED,), changed)
+        fetch_and_add(board, (DONE,), 1)
+    for _ in range(0 if thread else SPINS):
+        if fetch_and_add(board, (DONE,), 0) == len(board) - SEAMS:
+            return True
+    return False

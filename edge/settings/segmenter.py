@@ -33,7 +33,7 @@ class SegmenterSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
     """The cap on σ. More tolerates wilder backgrounds, and misses more in front of them."""
     steady_boost: Annotated[float, Meta(ge=1, le=100)] = 1.0
     """s. A pixel that keeps matching one Gaussian learns this many times faster."""
-    window: Literal[1, 3, 5, 7] = 5
+    window: Literal[1, 3, 5] = 5
     """The side of W, in pixels. More gives smoother masks and loses thinner things."""
     window_threshold: Annotated[int, Meta(ge=0, le=12_000)] = 300
     """M min. More needs more evidence in the window."""
