@@ -31,7 +31,6 @@ from edge.segmentation.mixture import (
     FARTHEST,
     ONE,
     UNREST,
-    WEIGHT,
     Mixture,
     Shape,
     level_at,
@@ -78,12 +77,13 @@ class Weighing(NamedTuple):
 
 @step
 def _nearest_background(
-    gaussians: np.ndarray, cell: int, colour: tuple, foreground: Lanes, shape: Shape
+    mixture: Mixture, cell: int, colour: tuple, foreground: Lanes, shape: Shape
 ) -> tuple[Lanes, Lanes]:
     """Equation 9: which pixels match no background Gaussian, and the least squared distance."""
+    gaussians, weights, _ = mixture
     nearest, share = squared_distance(colour, mean_at(gaussians, 0, cell)), every(0)
     for k in range(1, len(gaussians)):
-        share = saturating_sum(share, load(gaussians, (k - 1, cell, WEIGHT)))
+        share = saturating_sum(share, load(weights, (cell, (k - 1) * LANES)))
         counts = foreground & (share <= shape.background_share)
         if not any_of(counts):
             break
@@ -146,7 +146,7 @@ def weigh(
     gaussians, planes = mixture.gaussians, sight.planes
     cell, colour = y * (planes.shape[2] // LANES) + word, colour_at(planes, y, word * LANES)
     unmatched = to_flags(sight.unmatched[y, word])
-    foreground, nearest = _nearest_background(gaussians, cell, colour, unmatched, shape)
+    foreground, nearest = _nearest_background(mixture, cell, colour, unmatched, shape)
     if weighing.refine:
         limit = to_floats(match_limit(gaussians, 0, cell, shape))
         weight = least(to_shorts(root(to_floats(nearest) / limit) * JUST_UNMATCHED), STRONGEST)

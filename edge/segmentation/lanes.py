@@ -93,12 +93,17 @@ def _define(operation: Any, emitters: dict[Vector, Callable], result: Vector | N
         lower_builtin(operation, *form)(lower)
 
 
+def _exact(operation: Callable) -> Callable:
+    """numba's fastmath, whose results vary by processor, spares an instruction that has a flag."""
+    return lambda builder, a, b: operation(builder, a, b, flags=("nsz",))
+
+
 _B = ir.IRBuilder
 for _name, _emitters in {
-    "add": {SHORTS: _B.add, FLOATS: _B.fadd},
-    "sub": {SHORTS: _B.sub, FLOATS: _B.fsub},
-    "mul": {SHORTS: _B.mul, FLOATS: _B.fmul},
-    "truediv": {FLOATS: _B.fdiv},
+    "add": {SHORTS: _B.add, FLOATS: _exact(_B.fadd)},
+    "sub": {SHORTS: _B.sub, FLOATS: _exact(_B.fsub)},
+    "mul": {SHORTS: _B.mul, FLOATS: _exact(_B.fmul)},
+    "truediv": {FLOATS: _exact(_B.fdiv)},
     "lshift": {SHORTS: _B.shl},
     "rshift": {SHORTS: _B.ashr},
     "and": {SHORTS: _B.and_, FLAGS: _B.and_},
@@ -257,6 +262,21 @@ def slide(_context: Any, first: Any, second: Any, start: Any) -> Any:
         return builder.shuffle_vector(*values[:2], LONGS.llvm(lanes))
 
     return SHORTS(first, second, start), lower
+
+
+@intrinsic
+def prefetch(_context: Any, array: Any, index: Any) -> Any:
+    """Ask for an item's cache line ahead of time. The index may be out of bounds."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer, _ = _address(context, builder, signature, values, 1)
+        pointer = builder.bitcast(pointer, cgutils.voidptr_t)
+        to_read, to_keep, as_data = (cgutils.int32_t(hint) for hint in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, to_read, to_keep, as_data])
+
+    return types.none(array, index), lower
 
 
 @intrinsic

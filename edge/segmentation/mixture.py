@@ -1,14 +1,15 @@
 """Each pixel's Gaussians, and how they learn. Equations are those of the GMM paper.
 
-A cell is one vector of pixels, and cells are numbered row by row. `gaussians[k, cell]` is int16,
-with k in order of ω/σ, and holds a vector of each field:
+A cell is one vector of pixels, and cells are numbered row by row. With k in order of ω/σ:
 
-    field       unit     at most
-    MEANS       1/128    255         one for each channel
-    VARIANCE    1/16     45²
-    WEIGHT      1/32767  1
+    array                         type    unit      at most
+    gaussians[k, cell, MEANS]     int16   1/128     255      a vector for each channel
+    gaussians[k, cell, VARIANCE]  int16   1/16      45²
+    weights[cell, k * LANES]      int16   1/32767   1
+    history[cell, STREAK]         uint8
+    history[cell, UNREST]         uint8
 
-`history[cell]` is one byte each of STREAK and UNREST, so K = 3 takes 32 bytes a pixel.
+So K = 3 takes 32 bytes a pixel, of which a pixel that matches its first Gaussian reads 8.
 Squared distances are whole levels, and stop at 181². A step too small for these units is rounded
 up as often as its size deserves (see `_share`), so no rate of learning stalls.
 """
@@ -31,6 +32,7 @@ from edge.segmentation.lanes import (
     load,
     most,
     padded,
+    prefetch,
     saturating_sum,
     store,
     to_flags,
@@ -40,7 +42,7 @@ from edge.segmentation.lanes import (
 )
 from edge.segmentation.planes import colour_at
 
-MEANS, VARIANCE, WEIGHT, FIELDS = 0, 3 * LANES, 4 * LANES, 5 * LANES
+MEANS, VARIANCE, FIELDS = 0, 3 * LANES, 4 * LANES
 STREAK, UNREST = 0, LANES
 MEAN_BITS, VARIANCE_BITS, ONE = 7, 4, 32767
 FARTHEST = 181
@@ -51,6 +53,7 @@ DITHERS = 1 << 13
 
 class Mixture(NamedTuple):
     gaussians: np.ndarray
+    weights: np.ndarray
     history: Image
 
     @classmethod
@@ -58,13 +61,9 @@ class Mixture(NamedTuple):
         cells = size.height * padded(size.width) // LANES
         return cls(
             aligned_zeros((gaussians, cells, FIELDS), np.int16),
+            aligned_zeros((cells, gaussians * LANES), np.int16),
             aligned_zeros((cells, 2 * LANES), np.uint8),
         )
-
-    def field(self, field: int, size: Size) -> np.ndarray:
-        """As `[k, y, x]`."""
-        vectors = self.gaussians[..., field : field + LANES]
-        return vectors.reshape(len(vectors), size.height, -1)[..., : size.width]
 
     def means(self, size: Size, gap: int = 1) -> np.ndarray:
         """Of the first Gaussians, in levels, as `[y, channel, x]`, for every `gap`th pixel."""
@@ -147,7 +146,9 @@ def match_limit(gaussians: np.ndarray, k: int, cell: int, shape: Shape) -> Lanes
 def _share(amount: Lanes, rate: Lanes, dither: int) -> Lanes:
     """amount × rate, rounded up or down so that it is right on average."""
     fraction = amount * rate >> 2 & 2 * DITHERS - 1
-    return (high_product(amount, rate) << 1) + (fraction + dither >> 13)
+    half = high_product(amount, rate)
+    # Doubled by a plain shift, LLVM would widen the whole product to 32 bits.
+    return saturating_sum(half, half) + (fraction + dither >> 13)
 
 
 @step
@@ -169,47 +170,58 @@ def _move(
 
 @step
 def _put(
-    gaussians: np.ndarray, k: int, cell: int, which: Lanes, colour: tuple, variance: int,
-    weight: Lanes,
-) -> None:  # fmt: skip
-    a, b, c = colour
-    fields = (a << MEAN_BITS, b << MEAN_BITS, c << MEAN_BITS, every(variance), weight)
-    for field in range(len(fields)):
-        at = (k, cell, field * LANES)
-        store(gaussians, at, where(which, fields[field], load(gaussians, at)))
+    mixture: Mixture, k: int, cell: int, which: Lanes, colour: tuple, variance: int, weight: Lanes
+) -> None:
+    gaussians, weights, _ = mixture
+    for channel in range(3):
+        _store_where(which, gaussians, (k, cell, channel * LANES), colour[channel] << MEAN_BITS)
+    _store_where(which, gaussians, (k, cell, VARIANCE), variance)
+    _store_where(which, weights, (cell, k * LANES), weight)
+
+
+@step
+def _store_where(which: Lanes, array: np.ndarray, at: tuple, values: Lanes) -> None:
+    store(array, at, where(which, values, load(array, at)))
+
+
+@step
+def _swap_where(which: Lanes, array: np.ndarray, one: tuple, other: tuple) -> None:
+    first, second = load(array, one), load(array, other)
+    store(array, one, where(which, second, first))
+    store(array, other, where(which, first, second))
 
 
 @step
 def _replace_last(
-    gaussians: np.ndarray, cell: int, which: Lanes, colour: tuple, alpha: Lanes, shape: Shape
+    mixture: Mixture, cell: int, which: Lanes, colour: tuple, alpha: Lanes, shape: Shape
 ) -> None:
     """A colour that nothing matches takes the place of the least reliable Gaussian."""
-    _put(gaussians, len(gaussians) - 1, cell, which, colour, shape.first_variance, alpha)
+    gaussians, weights, _ = mixture
+    _put(mixture, len(gaussians) - 1, cell, which, colour, shape.first_variance, alpha)
     total = to_floats(every(0))
     for k in range(len(gaussians)):
-        total += to_floats(load(gaussians, (k, cell, WEIGHT)))
+        total += to_floats(load(weights, (cell, k * LANES)))
     scale = ONE / (total + 0.01)
     for k in range(len(gaussians)):
-        weight = load(gaussians, (k, cell, WEIGHT))
+        weight = load(weights, (cell, k * LANES))
         rescaled = to_shorts(to_floats(weight) * scale + 0.5)
-        store(gaussians, (k, cell, WEIGHT), where(which, rescaled, weight))
+        store(weights, (cell, k * LANES), where(which, rescaled, weight))
 
 
 @step
-def _rank(gaussians: np.ndarray, cell: int, matched: Lanes) -> Lanes:
+def _rank(mixture: Mixture, cell: int, matched: Lanes) -> Lanes:
     """Restore the order by ω/σ, and give the matched Gaussian's new place."""
+    gaussians, weights, _ = mixture
     for k in range(len(gaussians) - 1, 0, -1):
-        lower = to_floats(load(gaussians, (k, cell, WEIGHT)))
-        upper = to_floats(load(gaussians, (k - 1, cell, WEIGHT)))
+        lower = to_floats(load(weights, (cell, k * LANES)))
+        upper = to_floats(load(weights, (cell, (k - 1) * LANES)))
         lower = lower * lower * to_floats(load(gaussians, (k - 1, cell, VARIANCE)))
         upper = upper * upper * to_floats(load(gaussians, (k, cell, VARIANCE)))
         swap = lower > upper
         if any_of(swap):
             for field in range(0, FIELDS, LANES):
-                below = load(gaussians, (k, cell, field))
-                above = load(gaussians, (k - 1, cell, field))
-                store(gaussians, (k, cell, field), where(swap, above, below))
-                store(gaussians, (k - 1, cell, field), where(swap, below, above))
+                _swap_where(swap, gaussians, (k, cell, field), (k - 1, cell, field))
+            _swap_where(swap, weights, (cell, k * LANES), (cell, (k - 1) * LANES))
             moved = where(matched == k, k - 1, where(matched == k - 1, k, matched))
             matched = where(swap, moved, matched)
     return matched
@@ -231,13 +243,14 @@ def _first_match(gaussians: np.ndarray, cell: int, colour: tuple, shape: Shape) 
 
 @step
 def _update(
-    gaussians: np.ndarray, k: int, cell: int, colour: tuple, hit: Lanes, distance: Lanes,
+    mixture: Mixture, k: int, cell: int, colour: tuple, hit: Lanes, distance: Lanes,
     alpha: Lanes, clear: Lanes, shape: Shape, rates: Rates,
 ) -> None:  # fmt: skip
     """Equations 5 to 8. `clear` pixels match their first Gaussian and are no object's."""
-    weight = load(gaussians, (k, cell, WEIGHT))
+    gaussians, weights, _ = mixture
+    weight = load(weights, (cell, k * LANES))
     weight += _share(where(hit, ONE, 0) - weight, alpha, rates.dither)
-    store(gaussians, (k, cell, WEIGHT), weight)
+    store(weights, (cell, k * LANES), weight)
     if any_of(hit):
         # ρ = α/ω. A Gaussian of no weight, under a held object, takes each colour whole.
         least_alpha = most(alpha, 1)
@@ -267,21 +280,29 @@ def _note_unrest(history: Image, cell: int, evidence: Lanes, alpha: Lanes, dithe
 
 
 @step
+def expect(mixture: Mixture, cell: int) -> None:
+    """Start to fetch what any more than a match with the first Gaussian reads first."""
+    prefetch(mixture.history, (cell, 0))
+    for k in range(3):
+        prefetch(mixture.weights, (cell, k * LANES))
+
+
+@step
 def learn_background(
     mixture: Mixture, cell: int, colour: tuple, shape: Shape, rates: Rates
 ) -> None:
     """`learn` for a cell that matches its first Gaussians throughout, and has no object in it."""
-    gaussians, history = mixture
+    gaussians, weights, history = mixture
     distance = squared_distance(colour, mean_at(gaussians, 0, cell))
     streak, alpha = _count_streak(history, cell, every(0), rates)
     store(history, (cell, STREAK), streak)
     _note_unrest(history, cell, every(0), alpha, rates.dither)
     everywhere = to_flags(-1)
-    _update(gaussians, 0, cell, colour, everywhere, distance, alpha, everywhere, shape, rates)
-    if any_of(load(gaussians, (0, cell, WEIGHT)) < ONE):
+    _update(mixture, 0, cell, colour, everywhere, distance, alpha, everywhere, shape, rates)
+    if any_of(load(weights, (cell, 0)) < ONE):
         for k in range(1, len(gaussians)):
             _update(
-                gaussians, k, cell, colour, ~everywhere, distance, alpha, everywhere, shape, rates
+                mixture, k, cell, colour, ~everywhere, distance, alpha, everywhere, shape, rates
             )
 
 
@@ -294,7 +315,7 @@ def learn(
 
     Elsewhere `shaded` pixels count as a match, so that they follow the light with their neighbours.
     """
-    gaussians, history = mixture
+    gaussians, _, history = mixture
     none = len(gaussians)
     matched, distance = _first_match(gaussians, cell, colour, shape)
     matched = where(shaded & ~beside, 0, matched)
@@ -305,7 +326,7 @@ def learn(
     _note_unrest(history, cell, where(streak > 1, 0, evidence), alpha, rates.dither)
     for k in range(none):
         _update(
-            gaussians,
+            mixture,
             k,
             cell,
             colour,
@@ -317,8 +338,8 @@ def learn(
             rates,
         )
     if any_of(matched == none):
-        _replace_last(gaussians, cell, matched == none, colour, alpha, shape)
-    matched = _rank(gaussians, cell, least(matched, none - 1))
+        _replace_last(mixture, cell, matched == none, colour, alpha, shape)
+    matched = _rank(mixture, cell, least(matched, none - 1))
     store(history, (cell, STREAK), matched << 5 | streak)
 
 
@@ -330,7 +351,7 @@ def adopt(
 
     Their old background keeps a weight of `doubt`, and all else that they have seen is forgotten.
     """
-    (gaussians, history), words = mixture, planes.shape[2] // LANES
+    (gaussians, _, history), words = mixture, planes.shape[2] // LANES
     for y in range(len(planes)):
         for word in range(words):
             if not bitmap[y, word]:
@@ -340,8 +361,8 @@ def adopt(
             for k in range(len(gaussians)):
                 colour = old if k == 1 and doubt else new
                 weight = ONE - doubt if k == 0 else doubt if k == 1 else 0
-                _put(gaussians, k, cell, chosen, colour, first_variance, every(weight))
-            store(history, (cell, STREAK), where(chosen, 0, load(history, (cell, STREAK))))
+                _put(mixture, k, cell, chosen, colour, first_variance, every(weight))
+            _store_where(chosen, history, (cell, STREAK), 0)
 
 
 @kernel

@@ -89,11 +89,16 @@ def to_bgr(planes: np.ndarray, yuv: bool) -> Image:
 
 
 @step
-def unpack(source: Source, planes: Image, y: int, start: int) -> tuple[Lanes, Lanes, Lanes]:
-    """Put one vector of the frame in the planes, and give it."""
-    layout, first, u, v = source
-    width = first.shape[1] if layout == YUV_420 else first.shape[1] // 3
-    x = min(start, width - LANES)  # The last vector overlaps the one before it.
+def width_of(source: Source) -> int:
+    return source.first.shape[1] // (1 if source.layout == YUV_420 else 3)
+
+
+@step
+def unpack(
+    source: Source, layout: int, planes: Image, y: int, x: int
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Put one vector of the frame in the planes, and give it. `layout` may be a constant."""
+    _, first, u, v = source
     if layout == YUV_420:
         a = most(load(first, (y, x)) - BLACK, 0)
         b = _byte((load_doubled(u, (y >> 1, x >> 1)) << 1) - NEUTRAL)
@@ -106,7 +111,7 @@ def unpack(source: Source, planes: Image, y: int, start: int) -> tuple[Lanes, La
     store(planes, (y, 0, x), a)
     store(planes, (y, 1, x), b)
     store(planes, (y, 2, x), c)
-    return (a, b, c) if x == start else colour_at(planes, y, start)
+    return a, b, c
 
 
 @step

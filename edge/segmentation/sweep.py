@@ -14,24 +14,44 @@ from edge.geometry import Size
 from edge.kernels import kernel, step
 from edge.segmentation.bitmaps import near
 from edge.segmentation.evidence import Band, Weighing, weigh
-from edge.segmentation.lanes import LANES, fetch_and_add, load, ones, padded, to_bits, to_flags
+from edge.segmentation.lanes import (
+    LANES,
+    Lanes,
+    fetch_and_add,
+    load,
+    ones,
+    padded,
+    to_bits,
+    to_flags,
+)
 from edge.segmentation.mixture import (
     Mixture,
     Rates,
     Shape,
+    expect,
     learn,
     learn_background,
     match_limit,
     mean_at,
     squared_distance,
 )
-from edge.segmentation.planes import Source, colour_at, unpack
+from edge.segmentation.planes import (
+    BGR_AS_IT_IS,
+    BGR_TO_YUV,
+    YUV_420,
+    Source,
+    colour_at,
+    unpack,
+    width_of,
+)
 from edge.segmentation.sight import MARGIN, Objects, Sight
 from edge.segmentation.windows import sum_windows
 
 BAND = 32
 PIXELS_A_THREAD = 50_000
 """With fewer, waking a thread takes longer than the work it would do."""
+AHEAD = 4
+"""Busy vectors are fetched this many before their turn."""
 SPINS = 20_000
 """Looks at the board before a thread that is out of work sleeps: about one band's time."""
 
@@ -74,6 +94,7 @@ def _learn_row(
     unmatched, guarded = sight.unmatched[y], objects.guarded[y]
     for word in range(words):
         cell, colour = y * words + word, colour_at(sight.planes, y, word * LANES)
+        expect(mixture, cell + 8 * words)
         if not unmatched[word] | guarded[word]:
             learn_background(mixture, cell, colour, shape, rates)
             continue
@@ -85,23 +106,69 @@ def _learn_row(
 
 
 @step
-def _compare_row(
-    source: Source, gaussians: np.ndarray, sight: Sight, y: int, busy: np.ndarray, count: int,
+def _compare(
+    gaussians: np.ndarray, sight: Sight, y: int, word: int, colour: tuple, before: Lanes,
     shape: Shape, stir: int,
+) -> bool:  # fmt: skip
+    """All that most vectors ever need. True if this one needs weighing, or did."""
+    cell, at = y * (sight.planes.shape[2] // LANES) + word, (np.uint64(y), np.uint64(word))
+    distance = squared_distance(colour, mean_at(gaussians, 0, cell))
+    unmatched, was = (
+        to_bits(distance >= match_limit(gaussians, 0, cell, shape)),
+        sight.unmatched[at],
+    )
+    sight.unmatched[at] = unmatched
+    sight.stirred[at] |= to_bits(abs(colour[0] - before) > stir)
+    return unmatched | was != 0
+
+
+@step
+def _compare_row(
+    source: Source, layout: int, gaussians: np.ndarray, sight: Sight, y: int, busy: np.ndarray,
+    count: int, shape: Shape, stir: int,
 ) -> int:  # fmt: skip
-    """All that most vectors ever need. The rest, and those that were, are added to `busy`."""
-    words = sight.planes.shape[2] // LANES
-    unmatched, stirred = sight.unmatched[y], sight.stirred[y]
-    for word in range(words):
-        cell, before = y * words + word, load(sight.planes, (y, 0, word * LANES))
-        colour = unpack(source, sight.planes, y, word * LANES)
-        distance = squared_distance(colour, mean_at(gaussians, 0, cell))
-        bits = to_bits(distance >= match_limit(gaussians, 0, cell, shape))
-        stirred[word] |= to_bits(abs(colour[0] - before) > stir)
+    """Adds the places of the vectors that need weighing to `busy`, and gives its new count."""
+    planes, width = sight.planes, width_of(source)
+    last = width // LANES
+    for word in range(last):
+        before = load(planes, (y, 0, word * LANES))
+        colour = unpack(source, layout, planes, y, word * LANES)
         busy[np.uint64(count)] = y << 16 | word
-        count += bits | unmatched[word] != 0
-        unmatched[word] = bits
+        count += _compare(gaussians, sight, y, word, colour, before, shape, stir)
+    if width % LANES:
+        before = load(planes, (y, 0, last * LANES))
+        unpack(source, layout, planes, y, width - LANES)  # It overlaps the vector before it.
+        colour, busy[count] = colour_at(planes, y, last * LANES), y << 16 | last
+        count += _compare(gaussians, sight, y, last, colour, before, shape, stir)
     return count
+
+
+@step
+def _sweep_band(
+    source: Source, mixture: Mixture, sight: Sight, objects: Objects, band: Band, busy: np.ndarray,
+    shape: Shape, weighing: Weighing, rates: Rates,
+) -> int:  # fmt: skip
+    """Gives the number of unmatched pixels outside the last blobs."""
+    gaussians, stir, count, changed = mixture.gaussians, weighing.stir, 0, 0
+    for y in range(band.top, band.bottom):
+        if y - rates.first_turn & 7 < rates.turns:
+            _learn_row(mixture, sight, objects, y, shape, rates)
+        # With a constant layout, each loop is compiled free of branches.
+        if source.layout == YUV_420:
+            count = _compare_row(source, YUV_420, gaussians, sight, y, busy, count, shape, stir)
+        elif source.layout == BGR_TO_YUV:
+            count = _compare_row(source, BGR_TO_YUV, gaussians, sight, y, busy, count, shape, stir)
+        else:
+            count = _compare_row(
+                source, BGR_AS_IT_IS, gaussians, sight, y, busy, count, shape, stir
+            )
+    for index in range(count):
+        soon = busy[min(index + AHEAD, count - 1)]
+        expect(mixture, (soon >> 16) * (sight.planes.shape[2] // LANES) + (soon & 0xFFFF))
+        y, word = busy[index] >> 16 & 0x7FFF, busy[index] & 0xFFFF
+        changed += ones(np.int64(sight.unmatched[y, word] & ~objects.blobs[y, word]))
+        weigh(mixture, sight, band, y, word, shape, weighing)
+    return changed
 
 
 @step
@@ -138,17 +205,8 @@ def _sweep(
         number = _deal(board, thread)
         if number < 0:
             break
-        band, count, changed = Band(number * BAND, min((number + 1) * BAND, height), width), 0, 0
-        for y in range(band.top, band.bottom):
-            if y - rates.first_turn & 7 < rates.turns:
-                _learn_row(mixture, sight, objects, y, shape, rates)
-            count = _compare_row(
-                source, mixture.gaussians, sight, y, busy, count, shape, weighing.stir
-            )
-        for place in busy[:count]:
-            y, word = place >> 16 & 0x7FFF, place & 0xFFFF
-            changed += ones(np.int64(sight.unmatched[y, word] & ~objects.blobs[y, word]))
-            weigh(mixture, sight, band, y, word, shape, weighing)
+        band = Band(number * BAND, min((number + 1) * BAND, height), width)
+        changed = _sweep_band(source, mixture, sight, objects, band, busy, shape, weighing, rates)
         mask[band.top : band.bottom].fill(0)
         top, bottom = _rows_to_sum(board, number, band, height)
         fetch_and_add(board, (SURE,), sum_windows(sight, top, bottom, weighing))
