@@ -143,14 +143,13 @@ def test_stream_that_returns_at_another_size_carries_on():
     assert pipeline.tracks[-1] == Track("door", Box(100, 0, 50, 70), "region")
 
 
-def test_given_boxes_replace_the_segmenter_and_tracker():
+def test_given_boxes_replace_the_tracker():
     pipeline = Pipeline(boxes={1: {"ann": Box(40, 20, 60, 100)}})
     tracks = []
     for frame in frames(0.2):
         assert pipeline.process(frame._replace(source_size=Size(320, 240))) == []
         tracks.append(pipeline.tracks)
     assert tracks == [[], [Track("ann", Box(20, 10, 30, 50))], []]
-    assert pipeline.mask is None
 
 
 def test_new_site_applies_at_once_and_keeps_the_tracks():

@@ -74,6 +74,10 @@ class Movement:
         """Whether it has just taken a step, and not its first: new light alone can make one."""
         return self.last == now and self.first.time < now
 
+    def is_in_place(self, box: Box) -> bool:
+        """Whether the box is still where it last rested."""
+        return box.shared_area(self._rest) > box.area / 2
+
     def start_from(self, box: Box, now: float) -> None:
         self._origin, self._began, self._path = box, now, 0.0
         self.steps = 0

@@ -118,9 +118,15 @@ def _rightful(claimants: list[Subject], blob: Blob) -> list[Subject]:
         subject
         for subject in claimants
         if ((subject.confirmed or subject.companion) and subject.area > least)
-        or (not subject.confirmed and subject.seen - subject.born > CLUTTER_SECONDS)
+        or _is_clutter(subject)
     ]
     return rightful or [largest]
+
+
+def _is_clutter(subject: Subject) -> bool:
+    """Clutter stays in place. What goes along with a blob is a part of that body."""
+    old = subject.seen - subject.born > CLUTTER_SECONDS
+    return old and not subject.confirmed and subject.movement.is_in_place(subject.box)
 
 
 def _assemble(

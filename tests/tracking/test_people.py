@@ -49,6 +49,12 @@ def test_young_track_is_given_at_once_and_confirmed_within_a_second(rate):
 
 
 @any_rate
+def test_walker_in_a_dark_room_is_confirmed_as_soon(rate):
+    seen = watch(4, walker(), light(0.12), rate=rate, noise=0.7)
+    assert seen.confirmed(0, 3.5)
+
+
+@any_rate
 def test_person_cut_in_two_by_a_rail_is_one_track(rate):
     person = walker()
     seen = watch(9, person, scenery_in_front(slice(72, 80), slice(None)), rate=rate)

@@ -120,6 +120,17 @@ def test_clutter_that_someone_walks_through_is_neither_taken_along_nor_confirmed
     assert all(tracks[time][1].box.overlap(person.box(time)) > 0.5 for time in (4.6, 5.0, 6.0))
 
 
+def test_two_patches_that_prove_to_be_one_person_become_one_confirmed_track():
+    person = Person([(2, 40, 110), (6, 140, 110)], height=90)
+
+    def only_head_and_feet(mask, time):
+        mask[45:85] *= time > 2
+
+    [track] = follow(4, person, spoil=only_head_and_feet)[3.6]
+    assert track.confirmed
+    assert track.box.overlap(person.box(3.6)) > 0.7
+
+
 def test_flakes_as_large_as_objects_are_not_confirmed_but_a_walker_among_them_is():
     rng, person = np.random.default_rng(0), Person([(3, -15, 100), (9, 175, 100)])
     flakes = [
