@@ -16,8 +16,8 @@ from edge.training.learner import Columns, Detectors, Floats, Lesson
 LEAST_LOG_ODDS, MOST_LOG_ODDS = -6.0, 4.0
 PENALTY = 1e-3
 """On the squares of the weights."""
-ITERATIONS = 30
-"""Of L-BFGS. Stopping early generalises better than converging."""
+FEWEST_ITERATIONS, ITERATIONS_A_LABEL = 20, 4
+"""Of L-BFGS. Stopping early generalises as well as converging, but many labels need longer."""
 BIAS_INPUT = 5
 """The constant that a bias multiplies, so that it learns as fast as the weights."""
 BLOCK = 1024
@@ -45,7 +45,9 @@ class SoftmaxRoots:
                 (features, targets, cores),
                 "L-BFGS-B",
                 jac=True,
-                options={"maxiter": ITERATIONS},
+                options={
+                    "maxiter": FEWEST_ITERATIONS + ITERATIONS_A_LABEL * min(columns.labels, 15)
+                },
             )
         self._free: np.ndarray = found.x.reshape(shape)
         weights, bias = self._tied(self._free)
