@@ -70,7 +70,8 @@ def _widened(before: np.uint32, word: np.uint32, after: np.uint32) -> np.uint32:
 def near(bitmap: np.ndarray, y: int, word: int) -> np.uint32:
     """One word of the bitmap's dilation. Left of the first word comes the spare one."""
     before = here = after = np.uint32(0)
-    for row in range(max(y - REACH, 0), min(y + REACH + 1, len(bitmap))):
+    for down in range(-REACH, REACH + 1):
+        row = min(max(y + down, 0), len(bitmap) - 1)
         before |= bitmap[row, word - 1]
         here |= bitmap[row, word]
         after |= bitmap[row, word + 1]

@@ -29,7 +29,6 @@ from edge.segmentation.lanes import (
 )
 from edge.segmentation.mixture import (
     FARTHEST,
-    ONE,
     UNREST,
     Mixture,
     Shape,
@@ -43,8 +42,7 @@ from edge.segmentation.sight import MARGIN, Sight
 
 DARKEST_SHADOW, PHI_1, PHI_2 = 1.7, math.radians(4), math.radians(6)
 """The paper's r2, φ1 and φ2; its r1 is 1."""
-JUST_UNMATCHED, STRONGEST = 21, 30
-"""The refined weight of a pixel d σ from its background, and of one much further."""
+WEAKEST, MIDDLING, STRONGEST = 22, 26, 30
 CALM = 8
 """Less unrest than this is a camera's noise."""
 
@@ -77,20 +75,20 @@ class Weighing(NamedTuple):
 
 @step
 def _nearest_background(
-    mixture: Mixture, cell: int, colour: tuple, foreground: Lanes, shape: Shape
-) -> tuple[Lanes, Lanes]:
-    """Equation 9: which pixels match no background Gaussian, and the least squared distance."""
+    mixture: Mixture, cell: int, colour: tuple, unmatched: Lanes, shape: Shape
+) -> Lanes:
+    """Equation 9: the least squared distance to a background Gaussian, or 0 if one matches."""
     gaussians, weights, _ = mixture
-    nearest, share = squared_distance(colour, mean_at(gaussians, 0, cell)), every(0)
+    nearest = where(unmatched, squared_distance(colour, mean_at(gaussians, 0, cell)), 0)
+    share = every(0)
     for k in range(1, len(gaussians)):
         share = saturating_sum(share, load(weights, (cell, (k - 1) * LANES)))
-        counts = foreground & (share <= shape.background_share)
-        if not any_of(counts):
+        if not any_of((nearest > 0) & (share <= shape.background_share)):
             break
-        distance = where(counts, squared_distance(colour, mean_at(gaussians, k, cell)), ONE)
-        foreground &= ~counts | (distance >= match_limit(gaussians, k, cell, shape))
-        nearest = least(nearest, distance)
-    return foreground, nearest
+        distance = squared_distance(colour, mean_at(gaussians, k, cell))
+        distance = where(distance < match_limit(gaussians, k, cell, shape), 0, distance)
+        nearest = where(share <= shape.background_share, least(nearest, distance), nearest)
+    return nearest
 
 
 @step
@@ -139,29 +137,34 @@ def _new_edge(gaussians: np.ndarray, planes: Image, band: Band, y: int, word: in
 
 
 @step
+def _strength(nearest: Lanes, limit: Lanes) -> Lanes:
+    """The refined weight. It stops growing early, so that no few pixels can fill a window."""
+    excess, quarter = nearest - limit, limit >> 2
+    weight = where(excess < quarter, WEAKEST, where(excess < limit - quarter, MIDDLING, STRONGEST))
+    return least(weight, nearest)
+
+
+@step
 def weigh(
     mixture: Mixture, sight: Sight, band: Band, y: int, word: int, shape: Shape, weighing: Weighing
 ) -> None:
     """Equation 12 for one vector, less shadows."""
     gaussians, planes = mixture.gaussians, sight.planes
     cell, colour = y * (planes.shape[2] // LANES) + word, colour_at(planes, y, word * LANES)
-    unmatched = to_flags(sight.unmatched[y, word])
-    foreground, nearest = _nearest_background(mixture, cell, colour, unmatched, shape)
+    nearest = _nearest_background(mixture, cell, colour, to_flags(sight.unmatched[y, word]), shape)
     if weighing.refine:
-        limit = to_floats(match_limit(gaussians, 0, cell, shape))
-        weight = least(to_shorts(root(to_floats(nearest) / limit) * JUST_UNMATCHED), STRONGEST)
-        shadow = foreground & (_new_edge(gaussians, planes, band, y, word) < weighing.new_edge)
-        sight.edges[y, word] = to_bits(foreground & ~shadow)
-    else:
-        weight = least(to_shorts(root(to_floats(nearest)) + 0.5), FARTHEST)
-        shadow = foreground
-    if any_of(shadow):
-        shadow &= _has_shadows_colour(colour, mean_at(gaussians, 0, cell), weighing)
-        weight = where(shadow, weight * weighing.shadow_weight >> 7, weight)
-    if weighing.refine:
+        weight = _strength(nearest, match_limit(gaussians, 0, cell, shape))
+        soft = where(_new_edge(gaussians, planes, band, y, word) < weighing.new_edge, weight, 0)
         unrest = load(mixture.history, (cell, UNREST))
-        weight = most(weight - (unrest * 3 >> 2), 0)
-        sight.shaded[y, word] = to_bits(shadow & (unrest < CALM))
-    weight, place = where(foreground, weight, 0), (y + MARGIN) * sight.unmatched.shape[1] + word
+        sight.edges[y, word] = to_bits(weight > soft)
+    else:
+        weight = soft = least(to_shorts(root(to_floats(nearest)) + 0.5), FARTHEST)
+        unrest = every(0)
+    sight.shaded[y, word] = 0
+    if any_of(soft > 0):
+        shadow = (soft > 0) & _has_shadows_colour(colour, mean_at(gaussians, 0, cell), weighing)
+        weight = where(shadow, weight * weighing.shadow_weight >> 7, weight)
+        sight.shaded[y, word] = to_bits(shadow & (unrest < CALM)) * weighing.refine
+    weight, place = most(weight - (unrest * 3 >> 2), 0), (y + MARGIN) * sight.likely.shape[1] + word
     store(sight.evidence, (place * LANES,), weight)
     sight.counts[place] = ones(to_bits(weight > 0))

@@ -5,6 +5,8 @@ These types are LLVM's own vectors, so a kernel written with them is NEON, SSE o
 construction, and can ask `any_of` a block of pixels whether there is work to do.
 
 A plain number beside a vector stands for itself in every lane. Nothing checks bounds or overflow.
+NEON has no register for flags: one that is used beyond a branch is kept a lane at a time, so carry
+numbers across branches and compare them again.
 """
 
 import operator
@@ -208,8 +210,14 @@ def ones(_context: Any, word: Any) -> Any:
 
 @intrinsic
 def to_flags(_context: Any, bits: Any) -> Any:
+    """The inverse of `to_bits`. NEON would do a plain cast one lane at a time."""
+
     def lower(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.bitcast(context.cast(builder, values[0], bits, types.uint32), FLAGS.llvm)
+        word = context.cast(builder, values[0], bits, types.uint32)
+        halves = builder.bitcast(word, ir.VectorType(ir.IntType(16), 2))
+        spread = _pick(builder, halves, [lane // 16 for lane in range(LANES)])
+        own = builder.and_(spread, SHORTS.llvm([1 << lane % 16 for lane in range(LANES)]))
+        return builder.icmp_unsigned("!=", own, SHORTS.llvm(None))
 
     return FLAGS(bits), lower
 
