@@ -16,7 +16,7 @@ def try_out(bundle: Bundle | None, site: Site) -> None:
     if bundle:
         _check_labels(bundle, site)
     pipeline = Pipeline(bundle, site)
-    for number in range(40):
+    for number in range(45):
         picture, time = _picture(number), number / min(pipeline.vision.analysis.rate, 10)
         pipeline.process(Frame(number, time, picture, picture.size))
     pipeline.flush()
@@ -32,11 +32,11 @@ def _check_labels(bundle: Bundle, site: Site) -> None:
 
 
 def _picture(number: int) -> Picture:
-    """A patterned wall, and after a while two things that meet, which takes kernels of its own."""
+    """A patterned wall, two things that meet, and a dimmed lamp: each takes kernels of its own."""
     bgr = np.full((96, 128, 3), 150, np.uint8)
     bgr[::8] = bgr[:, ::8] = 110
-    if number >= 20:
+    if 20 <= number < 40:
         left = 4 * (number - 20)
         bgr[30:70, left : left + 20] = (30, 40, 200)
         bgr[34:74, 108 - left : 128 - left] = (200, 60, 20)
-    return Picture.from_bgr(bgr)
+    return Picture.from_bgr(bgr if number < 42 else bgr - bgr // 3)
