@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from edge.cli.bench import bench
 from edge.cli.bundle import bundle_commands
 from edge.cli.check import check
 from edge.cli.demo import demo
@@ -38,6 +39,7 @@ app.command()(run)
 app.command()(check)
 app.command()(record)
 app.command()(events)
+app.command()(bench)
 app.add_typer(bundle_commands, name="bundle")
 
 

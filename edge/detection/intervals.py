@@ -108,8 +108,10 @@ class Timeline:
         room = 2 * search.longest
         self._outputs = np.empty((room, search.width), np.float32)
         self._path = np.empty((room, 6))
-        self._used = self._age = 0
+        self._used = self._age = self._unchanged = 0
+        self._latest: Outputs | None = None
         self._lively = np.full(search.width, step - search.lull - 1)
+        self._found_nothing = True
         self._bouts: dict[str, int] = {}
         self._best = np.full(len(search.branches), IMPOSSIBLE)
         for _ in range(search.unseen_steps):
@@ -124,6 +126,8 @@ class Timeline:
 
     def extend(self, outputs: Outputs, moment: Moment, box: Box) -> list[Candidate]:
         self._age += 1
+        self._unchanged = self._unchanged + 1 if outputs is self._latest else 0
+        self._latest = outputs
         return self._advance(outputs, (moment.number, moment.time, *box), missing=0)
 
     def end(self) -> list[Candidate]:
@@ -148,7 +152,9 @@ class Timeline:
         self._append(outputs, place)
         self._step += 1
         self._follow_bouts(outputs)
-        if self._step % stride:
+        # Once every interval lies in a still stretch, each step would find the same nothing.
+        at_rest = self._unchanged > search.longest + stride and self._found_nothing
+        if self._step % stride or at_rest:
             return []
         fit_intervals(self._outputs[: self._used], *search.chains, stride, search.beta, search.fits)
         self._rule_out_unseen(missing)
@@ -159,6 +165,7 @@ class Timeline:
             least = self._best[chain] if search.settings.one_per_happening else search.least[chain]
             lengths = np.flatnonzero(fits >= least).tolist()
             found += [self._candidate(chain, length) for length in lengths]
+        self._found_nothing = not found
         return found
 
     def _rule_out_unseen(self, missing: int) -> None:

@@ -36,6 +36,10 @@ MOST_THREADS = 4
 FIXED_WHILE_RUNNING = ("state_dir", "threads")
 
 
+def usual_threads() -> int:
+    return min(len(os.sched_getaffinity(0)), MOST_THREADS)
+
+
 class Daemon:
     """`run` blocks until a file ends or `stop` is called. `on_message` gets all that is logged."""
 
@@ -105,8 +109,7 @@ class Daemon:
         # A camera is better watched for motion than not at all; a file can be run again.
         bundle = self._watch.first(strict=config.camera.is_file)
         on_warm()
-        threads = config.threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)
-        self.pipeline = Pipeline(bundle, config.site, threads=threads)
+        self.pipeline = Pipeline(bundle, config.site, threads=config.threads or usual_threads())
         self._adopt(bundle)
         self._watch.thread.start()
         parts.callback(lambda: self._watch.close())
