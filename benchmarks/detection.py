@@ -25,6 +25,7 @@ from edge.video.file import VideoFile
 from edge.video.writer import VideoWriter
 
 DEFAULT = Recipe()
+ROOTS = replace(PAPER, features=replace(PAPER.features, fine=False))
 RECIPES = {
     "default": DEFAULT,
     "no motion": replace(DEFAULT, features=replace(DEFAULT.features, motion=False)),
@@ -35,10 +36,8 @@ RECIPES = {
     "no varied views": replace(DEFAULT, variations=False),
     "no held-out thresholds": replace(DEFAULT, held_out_thresholds=False),
     "paper": PAPER,
-    "paper, held-out thresholds": replace(PAPER, held_out_thresholds=True),
-    "paper, held-out thresholds, no parts": replace(
-        PAPER, held_out_thresholds=True, features=replace(PAPER.features, fine=False)
-    ),
+    "paper, no parts": ROOTS,
+    "paper, no parts, held-out thresholds": replace(ROOTS, held_out_thresholds=True),
 }
 RUNS = [("hallway", "boxes"), ("hallway", "tracker"), ("office", "regions"), ("desk", "regions")]
 STATION = np.array([[0.88, 0, 26], [0, 0.88, 9]])

@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "Bundle": "edge.bundle",
     "EdgeError": "edge.errors",
+    **dict.fromkeys(["Event", "Health", "Motion", "State"], "edge.messages"),
     "Segmenter": "edge.segmentation.segmenter",
     "detect": "edge.replay",
     "train": "edge.training.trainer",

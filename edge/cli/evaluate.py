@@ -38,11 +38,12 @@ def evaluate(
     from edge.bundle import Bundle
     from edge.replay import Given
     from edge.training import evaluation
-    from edge.training.labels import read_labels
+    from edge.training.labels import read_labels, regions_beside
     from edge.training.matching import as_text, table
 
     truth, loaded = read_labels(labels), Bundle.load(bundle) if bundle else None
     if loaded:
+        regions = regions or (None if boxes or truth.boxes else regions_beside(labels, truth))
         given = Given.read(boxes, regions, None)
         result = evaluation.evaluate(
             truth, loaded, given._replace(boxes=given.boxes or truth.boxes)

@@ -26,7 +26,7 @@ from edge.training.cache import fingerprint, takes_of
 from edge.training.calibration import calibrate
 from edge.training.em import Course, learn
 from edge.training.footage import plan, require_examples
-from edge.training.labels import Example, Labels, read_labels
+from edge.training.labels import Example, Labels, read_labels, regions_beside
 from edge.training.learner import Columns, Detectors
 from edge.training.matching import Interval, intervals_of, outside
 from edge.training.pairs import Pair, learn_looks
@@ -77,9 +77,7 @@ def train_and_validate(
     if strangers := sorted({name for pair in pairs for name in pair} - set(names)):
         raise EdgeError(f'{source}: has no label "{strangers[0]}", which a pair names')
     given = read_boxes(boxes) if boxes else labels.boxes
-    beside = source.with_name("regions.csv")
-    if not (regions or given) and beside.is_file() and any(each.track for each in labels.examples):
-        regions = beside
+    regions = regions or (None if given else regions_beside(source, labels))
     viewings = plan(labels, given, read_regions(regions) if regions else None, recipe)
     takes = takes_of(viewings)
     placed, unplaced = place(labels.examples, takes, Layout(recipe.features))

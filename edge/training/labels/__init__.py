@@ -11,7 +11,7 @@ from edge.training.labels import boris, clips, cvat, label_studio, sheet
 from edge.training.labels.examples import IGNORE, Example, Labels, Mark, assemble
 from edge.training.labels.videos import Videos
 
-__all__ = ["IGNORE", "Example", "Labels", "read_labels"]
+__all__ = ["IGNORE", "Example", "Labels", "read_labels", "regions_beside"]
 
 
 def read_labels(path: str | PathLike[str]) -> Labels:
@@ -39,6 +39,12 @@ def read_labels(path: str | PathLike[str]) -> Labels:
     if not labels.videos:
         raise EdgeError(f"{path}: holds no labels")
     return labels._replace(boxes=boxes)
+
+
+def regions_beside(path: Path, labels: Labels) -> Path | None:
+    """The file that the labelling page keeps, if the labels name regions."""
+    beside = (path if path.is_dir() else path.parent) / "regions.csv"
+    return beside if beside.is_file() and any(each.track for each in labels.examples) else None
 
 
 def _table_marks(path: Path, videos: Videos, problems: Problems) -> Iterator[Mark]:
