@@ -116,7 +116,7 @@ class Subject:
         return (
             self.area < 0.6 * other.area
             and self.seen - other.movement.last < 0.5
-            and other.box.shared_area(self.box) > 0.6 * self.box.area
+            and other.box.shared_area(self.box) > 0.8 * self.box.area
         )
 
     def is_behind(self, other: "Subject") -> bool:
