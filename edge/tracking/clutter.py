@@ -23,7 +23,7 @@ class Clutter:
         self._ended.append((subject.seen, subject.area))
 
     def is_ruled_out(self, subject: Subject, seconds: float) -> bool:
-        """Whether the subject has travelled for `seconds`, once for each two bits of like clutter."""
+        """Whether the subject has travelled for `seconds`, and longer among clutter like it."""
         area, now = subject.area, subject.seen
         if area < BODY_FILL * subject.box.area:
             return False

@@ -48,6 +48,8 @@ class Movement:
         """The time of the last step."""
         self.first = Step(frame.number, frame.time, box)
         """Where it set off from, when it last did."""
+        self.steps = 0
+        """Those that count towards travel."""
         self._rest, self._rest_luma = box, frame.picture.y
         self.start_from(box, frame.time)
 
