@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from edge.tables.videos import named_as
 log = logging.getLogger(__name__)
 
 COLUMNS = ("video", "frame", "track", "x", "y", "w", "h")
-_MOT_ROW = re.compile(r"\s*\d+(\.0*)?([, ] *-?[\d.]+){5}")
+_MOT_ROW = re.compile(r'\s*"?\d[\d.eE+]*([,; \t"]+-?[\d.][\d.eE+-]*){5}')
 
 FrameBoxes = dict[int, dict[str, Box]]
 """By frame and track, in the source's pixels."""
@@ -62,10 +63,19 @@ def read_boxes(path: str | PathLike[str]) -> Boxes:
 
 def _mot_rows(path: Path, text: str) -> Iterator[Row]:
     for number, line in enumerate(text.splitlines(), 1):
-        values = line.replace(",", " ").split()
+        # Between semicolons or tabs, a comma is a decimal mark.
+        plain = line.replace(",", "." if re.search("[;\t]", line.strip()) else ";")
+        values = [_shortest(cell.strip('"')) for cell in re.split(r"\s*;\s*|\s+", plain.strip())]
         # In ground truth, a 0 in the seventh column marks a box that is not to be considered.
-        if values and values[6:7] != ["0"]:
-            yield Row(dict(zip(COLUMNS[1:], values, strict=False)), f"{path}, line {number}")
+        if any(values) and values[6:7] != ["0"]:
+            yield Row(dict(zip(COLUMNS[1:], values, strict=False)), f"{path}, line {number}", ".")
+
+
+def _shortest(cell: str) -> str:
+    """numpy saves the id 7 as 7.000000e+00."""
+    with suppress(ValueError):
+        return f"{float(cell):.10g}"
+    return cell
 
 
 def _from_mot(frame: int, track: str, box: Box) -> tuple[int, Box]:

@@ -101,6 +101,15 @@ def test_boxes_are_found_through_links_and_not_given_to_another_video(file, tmp_
     assert "no boxes are given" in caplog.text
 
 
-def test_motchallenge_rows_count_from_one(file):
-    boxes = read_boxes(file("1,7,11,21,30,40,1,-1,-1,-1\n2,8,11,21,30,40,0,7,1\n"))
-    assert boxes.for_video("any.mp4") == {0: {"7": (10, 20, 30, 40)}}
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,7,11,21,30.125,40,1,-1,-1,-1\n2,8,11,21,30,40,0,7,1\n",
+        "1;7;11;21;30,125;40;1\r\n;;;;;;\r\n",
+        "1\t7\t11\t21\t30.125\t40\n",
+        '"1", "7", "11", "21", "30.125", "40"\n',
+        "1.0e+00 7.0e+00 1.1e+01 2.1e+01 3.0125e+01 4.0e+01\n2 8 1 1 1 1 0.0e+00\n",
+    ],
+)
+def test_motchallenge_rows_count_from_one(file, text):
+    assert read_boxes(file(text)).for_video("any.mp4") == {0: {"7": (10, 20, 30.125, 40)}}

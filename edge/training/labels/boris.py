@@ -19,6 +19,7 @@ LAYOUTS = [
     ("behavior", "time", "status"),
     ("behavior", "time", "behavior_type"),
 ]
+TIMES = ("time", "start_s", "stop_s", "total_length", "time_offset_s")
 POINT_SECONDS = 1.0
 # Players and headers differ this much about a video's length.
 SLACK_SECONDS = 1.0
@@ -26,20 +27,26 @@ SLACK_SECONDS = 1.0
 
 def marks(path: Path, rows: list[Row], videos: Videos, problems: Problems) -> Iterator[Mark]:
     # Before version 8 the offset stands above the table.
-    above = re.search(r'^"?Time offset \(s\)"?[,;\t]"?(-?[\d.]+)', read_text(path), re.MULTILINE)
+    above = re.search(r'^"?Time offset \(s\)"?[,;\t]"?(-?\d+([.,]\d+)?)', read_text(path), re.M)
     observations: dict[str, list[Row]] = {}
     for row in rows:
-        observations.setdefault(row.text("observation_id"), []).append(row)
+        observations.setdefault(row.text("observation_id"), []).append(_with_points(row))
     for observation in observations.values():
         with problems.at(observation[0].place):
             first = observation[0]
             offset = number(
-                first.text("time_offset_s") or (above[1] if above else "0"), first.decimal
+                first.text("time_offset_s") or (above[1] if above else "0").replace(",", ".")
             )
             playlist = _playlist(observation, offset, videos)
             yield from (Mark(first.place, video) for video in playlist)
             for mark in _events(observation, videos, problems):
                 yield from _cut(mark, playlist)
+
+
+def _with_points(row: Row) -> Row:
+    """BORIS gives three decimals and never groups thousands, so 3,300 is 3.3."""
+    times = {column: row.text(column).replace(",", ".") for column in TIMES if column in row.cells}
+    return Row(row.cells | times, row.place, ".")
 
 
 def _events(rows: list[Row], videos: Videos, problems: Problems) -> Iterator[Mark]:

@@ -77,6 +77,11 @@ def test_boris_times_run_on_through_an_observations_videos(read):
     assert [example.subject for example in labels.examples] == ["ann", "ann", None]
 
 
+def test_a_boris_export_may_have_been_saved_with_decimal_commas(read):
+    rows = "Time;Media file path;Behavior;Status\n3,300;a.mp4;dig;START\n4,500;a.mp4;dig;STOP\n"
+    assert spans(read("Time offset (s);1,500\n" + rows)) == [("a.mp4", "dig", 18, 30)]
+
+
 def test_boris_8_names_every_video_and_its_offset(read):
     header = "Source,Time offset (s),Subject,Behavior,Behavior type,Time,Media file name\n"
     rows = [
