@@ -1,16 +1,16 @@
 """The whole product in one go: film, train, run the daemon, and show what it saw."""
 
 import logging
+import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from edge.bundle import Bundle
 from edge.demo.scene import Scene
-from edge.device.config import Config
-from edge.device.daemon import Daemon
 from edge.messages import Event, Message
 from edge.render.events import rendered
-from edge.replay import Given, Replay
+from edge.replay import Given, Replay, detect
 from edge.settings.camera import CameraSettings
 from edge.training.matching import Interval, tally
 from edge.training.recipe import recipe_named
@@ -34,13 +34,21 @@ def walk_through(folder: Path, examples: int, seed: int) -> None:
     outcome = train_and_validate(files.labels, None, files.regions, [], recipe_named("default"))
     outcome.bundle.save(bundle)
 
-    log.info("3/4 Running the daemon on a second video, which the trainer has not seen")
+    # The daemon needs Linux. Elsewhere a replay gives the same events.
+    name, run = ("the daemon", _run_daemon) if sys.platform == "linux" else ("the bundle", _replay)
+    log.info("3/4 Running %s on a second video, which the trainer has not seen", name)
     test = Scene(2 * seed + 1, waves=2, falls=2, drawers=2, strolls=1, size=SIZE)
     video = test.write(folder / "demo-camera.mp4").video
-    found = [
-        Interval(video, event.label, event.start_frame, event.end_frame, event.track)
-        for event in _run_daemon(video, bundle)
-    ]
+    found = []
+
+    def show(event: Message) -> None:
+        if isinstance(event, Event):
+            found.append(
+                Interval(video, event.label, event.start_frame, event.end_frame, event.track)
+            )
+            print(_line(event), flush=True)
+
+    run(video, bundle, show)
     counts = tally(found, [Interval(video, *event) for event in test.events])
     print(f"Found {counts.hits} of {counts.true} events, and {counts.found - counts.hits} false.")
 
@@ -49,19 +57,21 @@ def walk_through(folder: Path, examples: int, seed: int) -> None:
     print(f"Watch {annotated}")
 
 
-def _run_daemon(video: Path, bundle: Path) -> list[Event]:
-    events = []
-
-    def show(message: Message) -> None:
-        if isinstance(message, Event):
-            events.append(message)
-            who = (
-                f"person {message.track}" if message.track.isdigit() else f"{message.track} drawer"
-            )
-            when = f"{message.start_seconds:5.1f} to {message.end_seconds:4.1f} s"
-            print(f"{when}  {message.label:6} {who:14} score {message.score:.2f}", flush=True)
+def _run_daemon(video: Path, bundle: Path, show: Callable[[Message], None]) -> None:
+    from edge.device.config import Config
+    from edge.device.daemon import Daemon
 
     with tempfile.TemporaryDirectory() as state:
         camera = CameraSettings(name="demo", source=str(video.absolute()), speed=0)
         Daemon(Config(camera=camera, bundle=bundle, state_dir=Path(state)), show).run()
-    return events
+
+
+def _replay(video: Path, bundle: Path, show: Callable[[Message], None]) -> None:
+    for message in detect(video, bundle):
+        show(message)
+
+
+def _line(event: Event) -> str:
+    who = f"person {event.track}" if event.track.isdigit() else f"{event.track} drawer"
+    when = f"{event.start_seconds:5.1f} to {event.end_seconds:4.1f} s"
+    return f"{when}  {event.label:6} {who:14} score {event.score:.2f}"
