@@ -1,5 +1,6 @@
 """The `edge` command. Each subcommand imports what it needs only when it runs."""
 
+import io
 import logging
 import os
 import sys
@@ -48,6 +49,9 @@ def main() -> None:
     logging.getLogger("edge").setLevel(logging.INFO)
     # An idle BLAS pool costs memory for each core, and the device multiplies nothing large.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows has a code page, which may lack the letters of a label.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except EdgeError as error:

@@ -1,4 +1,3 @@
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -34,6 +33,7 @@ def train(
 
     from edge.training.matching import OVERLAP, as_text, table
     from edge.training.recipe import recipe_named
+    from edge.training.shell import command_line
     from edge.training.trainer import train_and_validate
 
     outcome = train_and_validate(labels, boxes, regions, pairs, recipe_named(preset))
@@ -45,7 +45,7 @@ def train(
     for first, second in outcome.bundle.manifest.pairs:
         print(f'Regions report their state: "{first}" or "{second}".')
     print(f"\nWrote {output}. Copy it over the bundle that the device's config names:")
-    print(f"  scp {shlex.quote(output.as_posix())} DEVICE:/var/lib/edge/bundles/camera.edge")
+    print(" ", command_line("scp", output.as_posix(), "DEVICE:/var/lib/edge/bundles/camera.edge"))
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -1,9 +1,6 @@
 """What the page may ask for."""
 
-import os
 import secrets
-import shlex
-import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -18,6 +15,7 @@ from edge.training.labelling.library import Library
 from edge.training.labelling.store import Store
 from edge.training.labelling.survey import Surveyor
 from edge.training.labels.sheet import FILE_NAME
+from edge.training.shell import command_line
 from edge.web.server import Server, page_app
 
 if TYPE_CHECKING:
@@ -78,8 +76,8 @@ def _app(library: Library, store: Store, surveyor: Surveyor, bundle: "Bundle | N
 
 
 def _train_command(folder: Path) -> str:
-    words = ["edge", "train", str(folder / FILE_NAME), "-o", f"{folder.resolve().name}.edge"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    bundle = f"{folder.resolve().name}.edge"
+    return command_line("edge", "train", str(folder / FILE_NAME), "-o", bundle)
 
 
 def _json(**fields: object) -> Response:

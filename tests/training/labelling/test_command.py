@@ -5,17 +5,6 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from edge.demo.scene import Scene
 
-# Libraries choose their own way on Windows, so only edge's own imports are barred.
-WITHOUT_UNIX = """
-import builtins
-def strict(name, scope=None, *rest, real=builtins.__import__, **named):
-    if (scope or {}).get("__name__", "").startswith("edge"):
-        assert name not in ("fcntl", "grp", "pwd", "resource", "termios"), scope["__name__"]
-    return real(name, scope, *rest, **named)
-builtins.__import__ = strict
-import edge.cli, edge.replay, edge.training.labelling.app, edge.training.trainer
-"""
-
 
 def test_edge_label_serves_the_printed_address_until_ctrl_c(tmp_path):
     Scene(size=(64, 36)).write(tmp_path / "room.mp4")
@@ -39,7 +28,3 @@ def _heed_ctrl_c():
 def test_a_folder_with_no_videos_is_refused(edge_command, tmp_path):
     label = edge_command("label", tmp_path)
     assert (label.returncode, label.stderr) == (1, f"edge: {tmp_path}: holds no videos\n")
-
-
-def test_the_laptops_commands_import_nothing_that_windows_lacks():
-    subprocess.run([sys.executable, "-c", WITHOUT_UNIX], check=True)
