@@ -44,7 +44,7 @@ def label(page, scene):
             key = "1" if name == "open" else "2"
             hands.mark(first, last, key=key, point=scene.regions[drawer].centre)
         hands.press("r", "Home")
-        page.locator("#events li", has_text="top").first.click(position=(30, 15))
+        page.locator("#events li", has_text="top").first.click(position={"x": 30, "y": 15})
         hands.seek(top_opening(scene).end_frame - 2)
         hands.wait_for_survey()
         hands.settle()
