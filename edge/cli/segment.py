@@ -58,7 +58,19 @@ def segment(
                 draw_mask(image, mask)
                 drawings.write(image, capture.time)
     if background:
-        background.write_bytes(cv2.imencode(background.suffix, segmenter.background())[1].tobytes())
+        _save(background, cv2.imencode(background.suffix, segmenter.background())[1].tobytes())
+
+
+def _save(path: Path, content: bytes) -> None:
+    """Under its name only when whole, so that a full disk does not cost the file that was there."""
+    partial = path.with_name(f".partial-{path.name}")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError as error:
+        raise EdgeError(f"{path}: cannot be written ({error.strerror})") from error
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _check_outputs(

@@ -162,7 +162,12 @@ def _move(
         mean = load(gaussians, at)
         store(gaussians, at, mean + _share((colour[channel] << MEAN_BITS) - mean, mean_rho, dither))
     variance = load(gaussians, (k, cell, VARIANCE))
-    variance += _share((least(distance, 2047) << VARIANCE_BITS) - variance, variance_rho, dither)
+    # The distance is to the mean as it was, and (1 − ρ) of it is left.
+    left = ONE - variance_rho
+    spread = (
+        high_product(least(distance, 2047) << VARIANCE_BITS, high_product(left, left) << 1) << 1
+    )
+    variance += _share(spread - variance, variance_rho, dither)
     shot_noise = high_product(load(gaussians, (k, cell, MEANS)), shape.shot_noise)
     variance = most(variance, saturating_sum(shot_noise, shape.min_variance))
     store(gaussians, (k, cell, VARIANCE), least(variance, shape.max_variance))

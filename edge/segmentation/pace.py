@@ -32,7 +32,7 @@ class Pace:
         if time is None:
             self.seconds = ASSUMED_SECONDS
         elif self._time is not None and time > self._time:
-            self.seconds = min(time - self._time, LONGEST_SECONDS)
+            self.seconds = min(float(time - self._time), LONGEST_SECONDS)
         self._time = time
 
     def rates(self, *, holding: bool) -> Rates:

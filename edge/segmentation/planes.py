@@ -24,6 +24,7 @@ from edge.segmentation.lanes import (
 )
 
 BLACK, NEUTRAL = 16, 128
+LONGEST_SIDE = 16384
 BGR_AS_IT_IS, BGR_TO_YUV, YUV_420 = range(3)
 
 
@@ -38,6 +39,14 @@ class Source(NamedTuple):
 
 def size_of(frame: Image | Picture) -> Size:
     """Kernels check no bounds, so whatever is not a frame is refused here."""
+    size = _size_of(frame)
+    if max(size) > LONGEST_SIDE:
+        given = f"{size.width}x{size.height}"
+        raise EdgeError(f"a frame can be at most {LONGEST_SIDE} pixels a side; got {given}")
+    return size
+
+
+def _size_of(frame: Image | Picture) -> Size:
     if isinstance(frame, Picture):
         if all(_is_image(plane) and plane.ndim == 2 for plane in frame):
             doubled = tuple(2 * side for side in frame.u.shape)

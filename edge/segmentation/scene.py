@@ -43,6 +43,8 @@ class Scene:
         """The share of the picture that is unmatched outside the last frame's blobs."""
         self._started = self._holding = self._any_sure = False
         self._since_survey = 0.0
+        if settings.refine:
+            self._load_kernels()
 
     def see(
         self, source: Source, time: float | None, hold: Iterable[Box] | None, mask: Image
@@ -70,6 +72,14 @@ class Scene:
         return to_bgr(
             self.mixture.means(self.size).transpose(0, 2, 1), self._settings.colour == "yuv"
         )
+
+    def _load_kernels(self) -> None:
+        """Now, on a blank scene, so that the first person or lamp does not stall the camera."""
+        gaussians, sight, tables = self.mixture.gaussians, self._sight, self._tables
+        recolour(gaussians, np.eye(3, 4))
+        bitmaps.close(sight.likely, self._scratch, self.size.width)
+        Hunter(self.size).hunt(gaussians, sight, tables, age=0.0)
+        draw_objects(tables, 0, np.empty((0, 0), np.uint8), sight.likely, 0)
 
     def _sweep(self, source: Source, mask: Image) -> None:
         lesson, self._lesson = self._lesson, NO_LEARNING

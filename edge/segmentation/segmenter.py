@@ -1,7 +1,9 @@
 """Frame to mask."""
 
+import contextlib
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -42,13 +44,14 @@ class Segmenter:
         `hold` boxes (x, y, w, h) are not learned as background. A new size starts afresh.
         """
         size = size_of(frame)
-        if time is not None and not math.isfinite(time):
-            raise EdgeError(f"a frame's time must be a number of seconds; got {time}")
+        if time is not None and not _is_number(time):
+            raise EdgeError(f"a frame's time must be a number of seconds; got {time!r}")
+        boxes = None if hold is None else _checked_boxes(hold)
         if not self._scene or self._scene.size != size:
             self._scene = None  # Free the old one first.
             self._scene = Scene(size, self.settings, self._threads)
         mask = np.empty((size.height, size.width), np.uint8)
-        self._scene.see(source_of(frame, self.settings.colour == "yuv"), time, hold, mask)
+        self._scene.see(source_of(frame, self.settings.colour == "yuv"), time, boxes, mask)
         return mask
 
     def background(self) -> Image:
@@ -56,3 +59,20 @@ class Segmenter:
         if not self._scene:
             raise EdgeError("there is no background before the first frame")
         return self._scene.background()
+
+
+def _is_number(given: Any) -> bool:
+    try:
+        return math.isfinite(given)
+    except TypeError:
+        return False
+
+
+def _checked_boxes(hold: Iterable[Box]) -> list[Box]:
+    with contextlib.suppress(TypeError):
+        boxes = list(hold)
+        if all(len(box) == 4 and all(map(math.isfinite, box)) for box in boxes):
+            return boxes
+    raise EdgeError(
+        f"hold must be a list of boxes, each x, y, w, h; got {' '.join(repr(hold).split()):.80}"
+    )
