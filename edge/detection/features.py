@@ -70,7 +70,8 @@ class Layout:
         turned = -np.arange(ORIENTATIONS) % ORIENTATIONS
         swaps = [bin_ ^ bool(MOVES[bin_ // 2][0]) for bin_ in range(MOTIONS - 1)] + [MOTIONS - 1]
         bins = np.arange(self.root_bins)
-        for name, order in {"gradients": turned, "motion": swaps, "silhouette": turned}.items():
+        orders = {"gradients": turned, "motion": np.array(swaps), "silhouette": turned}
+        for name, order in orders.items():
             if len(own := bins[self.bins[name]]):
                 own[:] = own[order]
         places = np.arange(self.length)

@@ -13,8 +13,10 @@ from edge.training.placing import Placed
 from edge.training.recipe import Recipe
 from edge.training.take import Indices, Take
 
-MOST_SAMPLES = 40
+FEWEST_SAMPLES, MOST_SAMPLES = 10, 40
 """Frames of one example that the detectors learn from."""
+LABEL_SAMPLES = 2000
+"""Of all a label's examples, as far as those limits allow."""
 MOST_COPIES = 6
 SHORTER, LONGER = 0.7, 1.5
 """How far an event's length may fall outside the examples'."""
@@ -150,9 +152,10 @@ def _lesson(
     parts, gammas = [quiet], [np.zeros((len(quiet.row), course.columns.total), np.float32)]
     index_of = {take.video: at for at, take in enumerate(course.takes)}
     for label, (examples, aligned) in enumerate(zip(course.examples, alignments, strict=True)):
+        samples_each = np.clip(LABEL_SAMPLES // len(examples), FEWEST_SAMPLES, MOST_SAMPLES)
         for example, (branch, gamma) in zip(examples, aligned, strict=True):
             rows = example.rows
-            steps = np.unique(np.linspace(0, len(rows) - 1, MOST_SAMPLES).round().astype(int))
+            steps = np.unique(np.linspace(0, len(rows) - 1, samples_each).round().astype(int))
             weights = np.zeros((len(steps), course.columns.total), np.float32)
             weights[:, course.columns.of(label, branch)] = gamma[example.sightings >= 0][steps]
             for view in range(example.take.shape[1]):

@@ -31,13 +31,14 @@ class SoftmaxRoots:
 
     def __init__(self, columns: Columns, lesson: Lesson, start: Detectors | None) -> None:
         self._columns, self._mirror = columns, columns.layout.mirror()
-        features, targets = lesson.features[:, 0].astype(np.float32) / 255, self._targets(lesson)
+        features, targets = lesson.features[:, 0] / np.float32(255), self._targets(lesson)
         centre = features.mean(axis=0)
         if columns.mirrored:
             centre = (centre + centre[self._mirror]) / 2
         features -= centre
         shape = features.shape[1] + 1, columns.labels * columns.states + 1
         first = np.random.default_rng(0).normal(0, 0.01, shape)
+        iterations = FEWEST_ITERATIONS + ITERATIONS_A_LABEL * min(columns.labels, 15)
         with ThreadPoolExecutor(joblib.cpu_count()) as cores:
             found = minimize(
                 self._loss,
@@ -45,21 +46,12 @@ class SoftmaxRoots:
                 (features, targets, cores),
                 "L-BFGS-B",
                 jac=True,
-                options={
-                    "maxiter": FEWEST_ITERATIONS + ITERATIONS_A_LABEL * min(columns.labels, 15)
-                },
+                options={"maxiter": iterations},
             )
         self._free: np.ndarray = found.x.reshape(shape)
         weights, bias = self._tied(self._free)
         self._weights, self._bias = weights / 255, bias - centre @ weights
-        rivals = columns.rivals[columns.label_of][:, columns.label_of]
-        # A little of the label's other states, or one still pose could pass for all of them.
-        states = np.arange(columns.total) % columns.states
-        siblings = np.equal.outer(*[columns.label_of] * 2) & np.not_equal.outer(states, states)
-        rivals = rivals + SIBLING_WEIGHT * siblings
-        self._rivals = np.pad(
-            rivals, ((0, len(bias) - columns.total), (0, 0)), constant_values=1
-        ).astype(np.float32)
+        self._rivals = _rivals(columns)
 
     def outputs(self, features: NDArray[np.uint8]) -> Floats:
         """A state's odds against "no event" and the rival labels, scaled to end at 1."""
@@ -110,6 +102,15 @@ class SoftmaxRoots:
             slope = slope[:, plain] + slope[np.append(self._mirror, -1)][:, mirrored]
         slope[:-1] += PENALTY * free[:-1]
         return loss + PENALTY / 2 * np.sum(free[:-1] ** 2), slope.ravel()
+
+
+def _rivals(columns: Columns) -> Floats:
+    """Filters × columns: how much each filter's chance counts against each state."""
+    labels, states = columns.label_of, np.arange(columns.total) % columns.states
+    # A little of the label's other states, or one still pose could pass for all of them.
+    siblings = np.equal.outer(labels, labels) & np.not_equal.outer(states, states)
+    others = columns.rivals[labels][:, labels] + SIBLING_WEIGHT * siblings
+    return np.vstack([others, np.ones((columns.branches, columns.total))]).astype(np.float32)
 
 
 def _cross_entropy(
