@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections import Counter
+from difflib import get_close_matches
 from pathlib import Path
 
 from edge.errors import EdgeError
@@ -25,8 +26,9 @@ MOST_PIXELS = 640 * 480
 
 
 def plan(
-    labels: Labels, boxes: Boxes | None, regions: Regions | None, recipe: Recipe
+    labels: Labels, boxes: Boxes | None, regions: Regions | None, recipe: Recipe, problems: Problems
 ) -> dict[Path, Viewing]:
+    """Raises the `problems` that reading the labels found, together with its own."""
     files = {video: VideoFile(video) for video in labels.videos}
     sizes = {video: file.size for video, file in files.items()}
     areas = {video: regions.for_video(video) if regions else {} for video in files}
@@ -34,7 +36,6 @@ def plan(
     for video, named in areas.items():
         if len(named) > MOST_REGIONS:
             raise EdgeError(f"{video}: has {len(named)} regions; a bundle takes {MOST_REGIONS}")
-    problems = Problems()
     ids = {
         video: {track for frame in each.values() for track in frame}
         for video, each in given.items()
@@ -44,6 +45,7 @@ def plan(
             _check(
                 example, files[example.video], {*areas[example.video], *ids.get(example.video, ())}
             )
+    _check_spelling(labels.examples, problems)
     problems.raise_any()
     vision = Vision(_analysis(list(files.values()), list(sizes.values())), recipe.segmenter)
     # Empty boxes spare the tracker where every example is on a region.
@@ -80,11 +82,24 @@ def _check(example: Example, file: VideoFile, tracks: set[str]) -> None:
     if example.track is not None and not tracks:
         raise EdgeError(f"names the track {example.track}, but no --regions or --boxes are given")
     if example.track is not None and example.track not in tracks:
-        raise EdgeError(f"no region or given box of {file.path.name} is named {example.track}")
+        cause = f"no region or given box of {file.path.name} is named {example.track}"
+        raise EdgeError(cause + _suggestion(example.track, tracks))
     if (example.end_frame - example.start_frame) / file.rate > LONGEST_SECONDS:
         raise EdgeError(
             f"an event lasts at most {LONGEST_SECONDS} s; label its start and end apart"
         )
+
+
+def _check_spelling(examples: list[Example], problems: Problems) -> None:
+    counts = Counter(example.label for example in examples)
+    usual = {name for name, count in counts.items() if count >= FEWEST_EXAMPLES}
+    for example in examples:
+        if counts[example.label] == 1 and (hint := _suggestion(example.label, usual)):
+            problems.add(example.place, f'is the only example of "{example.label}"{hint}')
+
+
+def _suggestion(name: str, known: set[str]) -> str:
+    return "".join(f'; did you mean "{close}"?' for close in get_close_matches(name, known, n=1))
 
 
 def _analysis(files: list[VideoFile], sizes: list[Size]) -> Analysis:

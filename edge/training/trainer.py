@@ -19,6 +19,7 @@ from edge.errors import EdgeError
 from edge.manifest import FORMAT, Kind, Label, Manifest
 from edge.progress import progress
 from edge.tables.boxes import read_boxes
+from edge.tables.problems import Problems
 from edge.tables.regions import read_regions
 from edge.training import advice, folds
 from edge.training.background import quiet_rows
@@ -71,14 +72,15 @@ def train(
 def train_and_validate(
     source: Path, boxes: File | None, regions: File | None, pairs: list[Pair], recipe: Recipe
 ) -> Outcome:
-    labels = read_labels(source)
+    problems = Problems()
+    labels = read_labels(source, problems)
+    given = read_boxes(boxes) if boxes else labels.boxes
+    regions = regions or (None if given else regions_beside(source, labels))
+    viewings = plan(labels, given, read_regions(regions) if regions else None, recipe, problems)
     names = sorted({example.label for example in labels.examples})
     require_examples(labels.examples, names, source)
     if strangers := sorted({name for pair in pairs for name in pair} - set(names)):
         raise EdgeError(f'{source}: has no label "{strangers[0]}", which a pair names')
-    given = read_boxes(boxes) if boxes else labels.boxes
-    regions = regions or (None if given else regions_beside(source, labels))
-    viewings = plan(labels, given, read_regions(regions) if regions else None, recipe)
     takes = takes_of(viewings)
     placed, unplaced = place(labels.examples, takes, Layout(recipe.features))
     for example in unplaced:

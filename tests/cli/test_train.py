@@ -87,6 +87,17 @@ def test_bad_input_gets_one_line_and_the_old_bundle_stays(
     assert (folder / "old.edge").read_text() == "old"
 
 
+def test_faults_of_rows_names_and_videos_are_listed_together(folder):
+    rows = ["open,x,9,door", "open,1,9,Door", "opne,21,29,door", *["open,{0},{0}9,door"] * 2]
+    lines = [f"garage.mp4,{row.format(number)}\n" for number, row in enumerate(rows)]
+    (folder / "bad.csv").write_text(HEADER + "".join(lines) + "gone.mp4,open,1,9,door")
+    with pytest.raises(edge.EdgeError) as refusal:
+        edge.train(folder / "bad.csv")
+    causes = ["'x' is not a number", "no such video", 'did you mean "door"?', 'mean "open"?']
+    for line, cause in zip(str(refusal.value).splitlines(), causes, strict=True):
+        assert line.endswith(cause)
+
+
 def test_eval_pictures_every_mistake_in_one_file(folder, trained, edge_command, page):
     rows = "new.mp4,open,60,90,door\nnew.mp4,<b>$x^</b>,120,140,door\n"
     (folder / "new.csv").write_text(HEADER + rows)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from edge.errors import EdgeError
 from edge.training.labels.examples import Mark
+from edge.training.labels.sheet import FILE_NAME
 from edge.training.labels.videos import videos_in
 
 NO_EVENT = frozenset({"none", "nothing", "background", "negative", "negatives", "other"})
@@ -12,6 +13,8 @@ NO_EVENT = frozenset({"none", "nothing", "background", "negative", "negatives", 
 
 
 def marks(folder: Path) -> Iterator[Mark]:
+    if below := min(folder.glob(f"*/{FILE_NAME}"), default=None):
+        raise EdgeError(f"{folder}: holds no {FILE_NAME}; did you mean {below}?")
     folder = folder.absolute()
     videos = [video for video in videos_in(folder) if video.parent != folder]
     if not videos:

@@ -62,19 +62,18 @@ class Mark(NamedTuple):
 
 
 def assemble(marks: Iterable[Mark], videos: Videos, problems: Problems) -> Labels:
-    labels, unreadable = Labels([], [], {}, {}), set()
+    labels, tried = Labels([], [], {}, {}), set()
     examples: list[Example] = []
     for mark in marks:
         with problems.at(mark.place):
-            if mark.video not in labels.ignored:
+            if mark.video not in tried:
+                tried.add(mark.video)
+                videos.index(mark.video)
                 labels.videos.append(mark.video)
                 labels.ignored[mark.video] = []
-                unreadable.add(mark.video)
-                videos.index(mark.video)
-                unreadable.remove(mark.video)
             if mark.subject:
                 labels.subjects.setdefault(mark.video, mark.subject)
-            if not mark.label or mark.video in unreadable:
+            if not mark.label or mark.video not in labels.ignored:
                 continue
             example = to_example(mark, videos.index(mark.video))
             if example.label.casefold() == IGNORE:

@@ -110,6 +110,7 @@ def test_boris_8_names_every_video_and_its_offset(read):
         ("a.json", '[{"video": "a.mp4"}]', "not JSON-MIN"),
         ("a.json", '{"task":' * 100_000, "is not Label Studio's JSON"),
         ("a.json", "[]", "holds no labels"),
+        ("b.mp4", "", "is a video"),
         ("a.xlsx", "", "export it as CSV"),
     ],
     ids=lambda value: value[:20],

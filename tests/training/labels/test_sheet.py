@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from edge.errors import EdgeError
-from edge.training.labels import Example
+from edge.training.labels import Example, read_labels
 from edge.video.writer import VideoWriter
 
 HEADER = "video,label,start_frame,end_frame\n"
@@ -76,3 +76,9 @@ def test_a_folder_of_clips_for_each_label(read):
     labels = read("", "", videos=["wave/1.mp4", "wave/ann/2.MP4", "None/3.mp4", "wave/.4.mp4"])
     assert [example[1:4] for example in labels.examples] == [("wave", 0, 99)] * 2
     assert len(labels.videos) == 3
+
+
+def test_the_folder_above_a_labelled_one_is_not_taken_for_clips(read, tmp_path):
+    read(HEADER + "a.mp4,open,1,2", "drawers/labels.csv", videos=["drawers/a.mp4"])
+    with pytest.raises(EdgeError, match=r"did you mean .*drawers/labels\.csv"):
+        read_labels(tmp_path)
