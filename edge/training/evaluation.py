@@ -1,6 +1,5 @@
 """Scoring a bundle, or a second labeller, against labelled video."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from edge.bundle import Bundle
@@ -8,9 +7,7 @@ from edge.detection.intervals import Candidate
 from edge.replay import Given, Replay
 from edge.training.cache import fingerprint
 from edge.training.labels import Labels
-from edge.training.matching import Interval, intervals_of, outside
-from edge.video.file import VideoFile
-from edge.video.index import FrameIndex
+from edge.training.matching import Interval, intervals_of, outside, seconds_outside
 
 # Intervals are listed down to this share of the lowest threshold, for the precision-recall curves.
 LOWEST = 0.25
@@ -60,7 +57,7 @@ def evaluate(labels: Labels, bundle: Bundle, given: Given) -> Evaluation:
     unknown = {each.label for each in truth} - {label.name for label in manifest.labels}
     warnings += [f'{bundle.name}: has no label "{name}"' for name in sorted(unknown)]
     found, weaker = outside(list(details), labels.ignored), outside(weaker, labels.ignored)
-    return Evaluation(found, weaker, truth, _seconds(labels.videos), warnings, details)
+    return Evaluation(found, weaker, truth, seconds_outside(labels.ignored), warnings, details)
 
 
 def compare(labels: Labels, other: Labels) -> Evaluation:
@@ -81,9 +78,5 @@ def compare(labels: Labels, other: Labels) -> Evaluation:
         f"{video}: only one of the files names it, so it is left out" for video in sorted(alone)
     ]
     return Evaluation(
-        outside(found, ignored), [], outside(truth, ignored), _seconds(list(ignored)), warnings, {}
+        outside(found, ignored), [], outside(truth, ignored), seconds_outside(ignored), warnings, {}
     )
-
-
-def _seconds(videos: list[Path]) -> float:
-    return sum(FrameIndex(VideoFile(video)).times[-1] for video in videos)

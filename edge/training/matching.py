@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from edge.training.labels import Example
+from edge.video.file import VideoFile
+from edge.video.index import FrameIndex
 
 OVERLAP = 0.3
 
@@ -85,6 +89,17 @@ def outside(found: list[Interval], ignored: dict[Path, list[tuple[int, int]]]) -
             for first, last in ignored.get(each.video, [])
         )
     ]
+
+
+def seconds_outside(ignored: dict[Path, list[tuple[int, int]]]) -> float:
+    """How much of these videos could hold a false alarm."""
+    seconds = 0.0
+    for video, stretches in ignored.items():
+        durations = np.diff(FrameIndex(VideoFile(video)).times)
+        for first, last in stretches:
+            durations[first : last + 1] = 0
+        seconds += float(durations.sum())
+    return seconds
 
 
 def table(found: Sequence[Interval], truth: Sequence[Interval], seconds: float) -> list[list[str]]:

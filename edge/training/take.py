@@ -67,10 +67,6 @@ class Take:
         """Whether the picture is grey, as a camera's is under infrared."""
         return bool(np.median(self.moments["colour"][moments.start : moments.stop]) < GREY_LEVELS)
 
-    @property
-    def seconds(self) -> float:
-        return float(self.moments["time"][-1] - self.moments["time"][0])
-
     def of_kind(self, kind: str) -> NDArray[np.bool_]:
         """Which sightings are of tracks of this kind that were confirmed at some time."""
         tracks = np.zeros(len(self.track_ids), bool)

@@ -29,7 +29,7 @@ from edge.training.em import Course, learn
 from edge.training.footage import plan, require_examples
 from edge.training.labels import Example, Labels, read_labels, regions_beside
 from edge.training.learner import Columns, Detectors
-from edge.training.matching import Interval, intervals_of, outside
+from edge.training.matching import Interval, intervals_of, outside, seconds_outside
 from edge.training.pairs import Pair, learn_looks
 from edge.training.parts import PartModels
 from edge.training.placing import Placed, place
@@ -107,7 +107,7 @@ def train_and_validate(
     )
     bundle = Bundle(manifest, {kind: each.detectors.graph() for kind, each in learned.items()})
     found = [interval for each in learned.values() for interval in each.found]
-    seconds = sum(take.seconds for take in takes)
+    seconds = seconds_outside(labels.ignored)
     return Outcome(
         bundle, found, intervals_of(labels.examples), seconds, advice.about(manifest, placed, pairs)
     )

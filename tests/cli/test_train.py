@@ -98,6 +98,12 @@ def test_faults_of_rows_names_and_videos_are_listed_together(folder):
         assert line.endswith(cause)
 
 
+def test_false_alarms_an_hour_leave_out_what_is_ignored(folder, trained, edge_command):
+    (folder / "half.csv").write_text(HEADER + "new.mp4,ignore,135,269\n")
+    done = edge_command("eval", "half.csv", "--bundle", "garage.edge", cwd=folder)
+    assert row(done.stdout, "(all)")[-1] == f"{3600 / 9:.1f}"
+
+
 def test_eval_pictures_every_mistake_in_one_file(folder, trained, edge_command, page):
     rows = "new.mp4,open,60,90,door\nnew.mp4,<b>$x^</b>,120,140,door\n"
     (folder / "new.csv").write_text(HEADER + rows)
