@@ -26,6 +26,7 @@ from tests.device.running import (
     write_config,
 )
 from tests.servers import Broker, SmallDisk, Subscriber, wait_for
+from tests.video.encoding import ffmpeg
 from tests.video.live.rigs import HttpRig
 
 KILLS_BETWEEN_ORDEALS = 20
@@ -174,7 +175,9 @@ class Drill:
 
 def looped(scene, folder, times):
     """A list that FFmpeg plays as one long video, and that takes no room."""
-    video, playlist = scene.write(folder / "scene.mp4").video, folder / "looped.ffconcat"
+    video, playlist = folder / "scene.ts", folder / "looped.ffconcat"
+    # Of each MP4 that it has played from a list, FFmpeg keeps 2 kB, which would look like a leak.
+    ffmpeg("-i", scene.write(folder / "scene.mp4").video, "-c", "copy", video)
     entry = f"file {video.name}\nduration {len(scene.moments) / scene.rate:.6f}\n"
     playlist.write_text("ffconcat version 1.0\n" + entry * times)
     return playlist

@@ -23,7 +23,7 @@ from tests.device.running import (
 from tests.servers import Broker, Subscriber
 
 # Between the second quarter of the run, when the buffers have filled, and the last.
-MOST_GROWTH_MB = 3.0
+MOST_GROWTH_MB = 1.5
 MOST_MORE_FILES = 1
 
 
