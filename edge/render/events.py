@@ -76,8 +76,9 @@ def _draw_histogram(
 ) -> None:
     bar = max(5, image.shape[0] // 50)
     width, height = bar * len(gamma), 3 * bar
-    left = round(min(max(box.x, 0), image.shape[1] - width))
-    bottom = round(min(box.y + box.h + 2 + height, image.shape[0]))
+    # Beside the box: under it, it would cover the next drawer.
+    left = round(min(box.x + box.w + 3, image.shape[1] - width))
+    bottom = round(min(max(box.y, 0) + height, image.shape[0]))
     cv2.rectangle(image, (left, bottom - height, width, height), (30, 30, 30), cv2.FILLED)
     for state, chance in enumerate(gamma):
         tall = max(1, round(chance * height))
