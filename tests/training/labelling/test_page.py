@@ -213,3 +213,7 @@ def test_from_an_unlabelled_video_to_a_bundle_whose_proposals_are_judged(
         assert last > true.start_frame
     rejected = (second.events[0].start_frame + second.events[0].end_frame) // 2
     assert not any(first <= rejected <= last for first, last in ignored["room.mp4"])
+
+    hands.press("Control+z", "r")
+    expect(page.locator("#hint")).to_contain_text("rejected every proposal left")
+    assert saved(hands, second_folder) == (accepted[:-1], {"room.mp4": []})

@@ -38,7 +38,7 @@ const remover = (onclick) => element("button", { ariaLabel: "Remove", title: "Re
 function hint(session) {
   const { draft, selected } = session;
   if (session.notice ?? TOOL_HINTS[session.tool]) return session.notice ?? TOOL_HINTS[session.tool];
-  if (session.proposal) return `Is this ${session.proposal.label}? A accepts it, X rejects it.`;
+  if (session.proposal) return `Is this “${session.proposal.label}”? A accepts it, X rejects it.`;
   if (!session.label) return "What should the camera report? Press L and name it, such as open or fall.";
   const unplaced = (event) => event && !event.track && !event.point && event.label !== IGNORE;
   if (draft && unplaced(draft) && session.regions.length) return "Click its region or subject. Then go to the last frame and press E, or a label's number.";
@@ -46,6 +46,7 @@ function hint(session) {
   if (draft) return "Go to the last frame and press E, or a label's number. If several people are in view, first click the one you mean.";
   if (unplaced(selected) && session.regions.length) return "If this event belongs to a region, click the region.";
   if (session.proposals.length) return "Press ↓ to see the next proposal.";
+  if (session.folder.videos.every((video) => session.isFinished(video))) return "Every video is reviewed. Train with the command at the lower right.";
   if (session.isFinished(session.video)) return "This video is reviewed. You can still add and change events.";
   return session.events.length ? "Go on to the next event. When all of them are labelled, press R." : "Press ↓ to find motion. Where an event starts, press S or click its subject.";
 }

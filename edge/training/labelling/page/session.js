@@ -249,7 +249,7 @@ export class Session {
       work.unreviewed = [];
       this.doc.rejected.push(...dropped);
     });
-    this.say(`${this.video} is reviewed.`);
+    if (dropped.length) this.say(`That rejected every proposal left in ${this.video}. Ctrl+Z undoes it.`);
     const next = this.folder.videos.slice(this.folder.videos.indexOf(this.video)).find((video) => !this.isFinished(video));
     if (next) this.open(next);
   }
