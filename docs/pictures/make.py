@@ -25,12 +25,14 @@ SIZE = (640, 360)
 FOLDER = Path("drawers")
 
 
-def top_opening(scene):
-    return next(e for e in scene.events if (e.label, e.drawer) == ("open", "top"))
+def opening(scene, drawer):
+    return next(e for e in scene.events if (e.label, e.drawer) == ("open", drawer))
 
 
 def edge(line):
-    subprocess.run([sys.executable, "-m", "edge", *line.split()], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "edge", *line.split()], check=True, stdout=subprocess.DEVNULL
+    )
 
 
 def label(page, scene):
@@ -45,7 +47,7 @@ def label(page, scene):
             hands.mark(first, last, key=key, point=scene.regions[drawer].centre)
         hands.press("r", "Home")
         page.locator("#events li", has_text="top").first.click(position={"x": 30, "y": 15})
-        hands.seek(top_opening(scene).end_frame - 2)
+        hands.seek(opening(scene, "top").end_frame - 2)
         hands.wait_for_survey()
         hands.settle()
         page.screenshot(path=HERE / "label.jpg", quality=70)
@@ -63,14 +65,14 @@ def correct(page):
 
 def main(page):
     FOLDER.mkdir()
-    first, second = Scene(3, drawers=10, strolls=3, size=SIZE), Scene(4, drawers=3, size=SIZE)
+    first, second = Scene(3, drawers=10, strolls=3, size=SIZE), Scene(5, drawers=3, size=(960, 540))
     shutil.copy(first.write("first.mp4").video, FOLDER / "monday.mp4")
     label(page, first)
     edge("train drawers/labels.csv -o drawers.edge")
 
     shutil.copy(second.write("second.mp4").video, FOLDER / "tuesday.mp4")
     edge("detect second.mp4 --bundle drawers.edge --render seen.mp4")
-    seen = next(islice(VideoFile("seen.mp4"), top_opening(second).end_frame - 4, None))
+    seen = next(islice(VideoFile("seen.mp4"), opening(second, "bottom").end_frame - 4, None))
     cv2.imwrite(str(HERE / "detection.jpg"), seen.bgr(), [cv2.IMWRITE_JPEG_QUALITY, 88])
     correct(page)
 
