@@ -147,8 +147,8 @@ def _strength(nearest: Lanes, limit: Lanes) -> Lanes:
 @step
 def weigh(
     mixture: Mixture, sight: Sight, band: Band, y: int, word: int, shape: Shape, weighing: Weighing
-) -> None:
-    """Equation 12 for one vector, less shadows."""
+) -> int:
+    """Equation 12 for one vector, less shadows. Gives the bits of what matches no background."""
     gaussians, planes = mixture.gaussians, sight.planes
     cell, colour = y * (planes.shape[2] // LANES) + word, colour_at(planes, y, word * LANES)
     nearest = _nearest_background(mixture, cell, colour, to_flags(sight.unmatched[y, word]), shape)
@@ -168,3 +168,4 @@ def weigh(
     weight, place = most(weight - (unrest * 3 >> 2), 0), (y + MARGIN) * sight.likely.shape[1] + word
     store(sight.evidence, (place * LANES,), weight)
     sight.counts[place] = ones(to_bits(weight > 0))
+    return to_bits(nearest > 0)

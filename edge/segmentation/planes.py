@@ -98,11 +98,6 @@ def to_bgr(planes: np.ndarray, yuv: bool) -> Image:
 
 
 @step
-def width_of(source: Source) -> int:
-    return source.first.shape[1] // (1 if source.layout == YUV_420 else 3)
-
-
-@step
 def unpack(
     source: Source, layout: int, planes: Image, y: int, x: int
 ) -> tuple[Lanes, Lanes, Lanes]:

@@ -17,10 +17,12 @@ COLUMNS = 7
 
 @step
 def _part_of(runs: np.ndarray, run: int) -> int:
-    while runs[run, PART] != run:
-        runs[run, PART] = runs[runs[run, PART], PART]
-        run = runs[run, PART]
-    return run
+    """Runs all but always lie one step from their part, so the first step is taken untested."""
+    part = np.uint32(runs[np.uint32(run), PART])
+    while runs[part, PART] != part:
+        part = np.uint32(runs[part, PART])
+    runs[np.uint32(run), PART] = part
+    return np.int64(part)  # type: ignore[return-value]
 
 
 @step
@@ -30,10 +32,19 @@ def _add(runs: np.ndarray, run: int, y: int, left: int, right: int, is_set: int)
 
 
 @step
+def _is_clear(row: np.ndarray) -> bool:
+    bits = np.uint32(0)
+    for word in range(len(row)):
+        bits |= row[word]
+    return bits == 0
+
+
+@step
 def _cut_row(bitmap: np.ndarray, y: int, width: int, runs: np.ndarray, total: int) -> int:
     left, is_set = 0, np.int64(bitmap[y, 0]) & 1
-    for word in range(bitmap.shape[1] - 1):
-        bits = np.int64(bitmap[y, word])
+    row = bitmap[y, :-1]
+    for word in range(0 if _is_clear(row) else len(row)):
+        bits = np.int64(row[word])
         changes = (bits ^ (bits << 1 | is_set)) & 0xFFFFFFFF
         while changes:
             x = word * 32 + lowest(changes)

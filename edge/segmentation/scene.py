@@ -21,7 +21,7 @@ from edge.segmentation.sweep import Sweeper
 from edge.segmentation.view import Trouble, Watch
 from edge.settings.segmenter import SegmenterSettings
 
-SURVEY_SECONDS = 2.0
+SURVEY_SECONDS = 4.0
 NOISIER = 1.25
 """Noise this many times the least σ can be what made a sudden change."""
 RELIT_SHARE = 0.25
@@ -40,7 +40,7 @@ class Scene:
         self._lesson = NO_LEARNING
         """What the frame in `_sight` will teach, during the next sweep."""
         self._changed = 0.0
-        """The share of the picture that is unmatched outside the last frame's blobs."""
+        """The share of the picture that is foreground outside the last frame's blobs."""
         self._started = self._holding = self._any_sure = False
         self._since_survey = 0.0
         if settings.refine:
@@ -155,12 +155,13 @@ class Scene:
 
     def _explain(self, source: Source, mask: Image, survey: Survey) -> Trouble | None:
         """What is left of a sudden change once new light and more noise are allowed for."""
+        jumped = survey.has_jumped()  # A second sweep would compare the frame with itself.
         if self._adapt(survey):
             self._sweep(source, mask)
             survey = self._survey()
         if not self.watch.is_sudden(self._changed):
             return None
-        if survey.has_moved():
+        if (jumped or self.watch.trouble) and survey.has_moved():
             return "moved"
         return "relit" if survey.is_relit(RELIT_SHARE) else None
 
@@ -170,7 +171,7 @@ class Scene:
         light = survey.new_light(sigma)
         if light is not None:
             recolour(self.mixture.gaussians, light)
-        if survey.has_new_palette() and survey.is_relit(0):
+        if survey.has_new_palette():
             self._learn_afresh()
         elif light is not None:
             self._sensitivity = self._suited_to(self._survey())

@@ -21,8 +21,10 @@ class Sight(NamedTuple):
     """For each of those vectors, how many of its pixels have evidence."""
     unmatched: np.ndarray
     """A bitmap: the first Gaussian does not match. Elsewhere there is no evidence."""
+    jumped: np.ndarray
+    """A bitmap: the luma is not the last frame's."""
     stirred: np.ndarray
-    """A bitmap: the luma has changed since ghosts were last looked for."""
+    """A bitmap: it has jumped since ghosts were last looked for."""
     edges: np.ndarray
     """A bitmap: evidence at an edge that the background lacks."""
     shaded: np.ndarray
@@ -34,7 +36,7 @@ class Sight(NamedTuple):
 
     @classmethod
     def blank(cls, size: Size) -> "Sight":
-        maps = [bitmaps.blank(size) for _ in range(6)]
+        maps = [bitmaps.blank(size) for _ in range(7)]
         words = (size.height + 2 * MARGIN) * maps[0].shape[1]
         return cls(
             aligned_zeros((size.height, 3, padded(size.width)), np.uint8),

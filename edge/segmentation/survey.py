@@ -14,6 +14,8 @@ SAMPLES = 2000
 TILES = Size(5, 5)
 STRAY_TILES = 2
 """So many may seem unchanged by chance, or hold a burnt-in caption."""
+ALIKE = 0.6
+"""The correlation of steps in luma from which edges count as kept."""
 
 
 def _quantile(values: np.ndarray, share: float) -> float:
@@ -48,7 +50,7 @@ class Survey:
     def has_new_palette(self) -> bool:
         """One of the two is grey and the other is not: the camera has switched infrared."""
         less, more = sorted(map(_colourfulness, (self._seen, self._known)))
-        return more > 4 * less + 2
+        return more > 4 * less + 2 and self.is_relit(tiles=0.4)  # Infrared alters some edges.
 
     def is_blank(self) -> bool:
         """The frame shows next to nothing of a scene that had something to show."""
@@ -57,17 +59,37 @@ class Survey:
             return False
         return self._edges_are_gone(np.ones_like(self._free))
 
+    def has_jumped(self) -> bool:
+        """The change came with this frame, and is not just left over from a blob."""
+        return bool((self._changed() & self._sample(self._sight.jumped)).mean() > 0.02)
+
     def has_moved(self) -> bool:
         """Most parts of the picture have changed, and hardly any has its edges where they were."""
-        return (_by_tile(self._changed()) > 0.05).mean() >= 0.5 and self._edges_are_gone(self._free)
+        if self._free.mean() < 0.4:
+            return False  # Blobs hide too much to tell.
+        if (_by_tile(self._changed()) > 0.05).mean() < 0.5 or self._rim_is_kept():
+            return False
+        return self._edges_are_gone(self._free)
 
-    def is_relit(self, share: float) -> bool:
+    def _rim_is_kept(self) -> bool:
+        """Even a door that fills the view leaves a level and an upright side of it as they were."""
+        lumas = np.stack([self._seen[:, 0], self._known[:, 0]])
+        for sides in (lumas[:, [0, -1]], lumas.transpose(0, 2, 1)[:, [0, -1]]):
+            seen, known = np.diff(sides)
+            both, new, old = (
+                (a * b).sum(axis=1) for a, b in ((seen, known), (seen, seen), (known, known))
+            )
+            if not (both > ALIKE * np.sqrt(new * old)).any():
+                return False
+        return True
+
+    def is_relit(self, share: float = 0.0, tiles: float = 0.6) -> bool:
         """Over that share of the picture has changed, yet kept the edges an object would hide."""
         changed = self._changed()
         if changed.mean() <= share:
             return False
         kept, textured = self._compare_edges(changed, self._free)
-        return kept.sum() >= 0.6 * textured.sum()
+        return kept.sum() >= tiles * textured.sum()
 
     def _edges_are_gone(self, among: np.ndarray) -> bool:
         """A sideways shift leaves level edges in place, so one direction is enough."""
@@ -84,14 +106,14 @@ class Survey:
             seen, known = (lumas[:, 1:] - lumas[:, :-1]) * pairs
             both, new, old = map(_by_tile, (seen * known, seen * seen, known * known))
             textured.append(np.maximum(new, old) > 2)
-            kept.append(textured[-1] & (both > 0.6 * np.sqrt(new * old)))
+            kept.append(textured[-1] & (both > ALIKE * np.sqrt(new * old)))
             lumas, among, free = lumas.transpose(0, 2, 1), among.T, free.T
         return np.array(kept), np.array(textured)
 
     def new_light(self, sigma: float) -> np.ndarray | None:
         """The affine map from the background's colours to the frame's, if most of it needs one."""
         before = _quantile(np.square(self._seen - self._known).sum(axis=1)[self._free], 0.5)
-        if before < sigma**2 or self._free.mean() < 0.1 or not self.is_relit(0):
+        if before < sigma**2 or self._free.mean() < 0.1 or not self.is_relit():
             return None
         seen = self._seen.transpose(0, 2, 1)[self._free].astype(float)
         known = self._known.transpose(0, 2, 1)[self._free].astype(float)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests import scenery
+from tests.garage import door
 from tests.scenery import Person, during, light, thing
 from tests.segmentation.watching import between, found, stray, walker, watch
 
@@ -64,10 +65,21 @@ def test_person_who_fills_most_of_the_picture_is_still_an_object(rate):
 
 @rates
 def test_garage_door_that_fills_the_view_is_no_lamp_and_no_bump(rate):
-    door = thing([(3, 0, -110), (8, 0, 0)], size=(160, 110), colour=(60, 80, 90))
-    seen = watch(11, door, rate=rate)
+    shutter = thing([(3, 0, -110), (8, 0, 0)], size=(160, 110), colour=(60, 80, 90))
+    seen = watch(11, shutter, rate=rate)
     assert whole(between(8, 11, seen)).min() > 0.8
     assert {each.view for each in seen} == {"steady"}
+
+
+@pytest.mark.parametrize("lamp", [0.7, 1.2, 1.4, 1.6])
+def test_rolling_door_that_lets_in_daylight_and_switches_a_lamp_is_no_bump(lamp):
+    seen = watch(19, door([(4, 0), (6, 1), (12, 1), (14, 0)]), during(4.3, 16, light(lamp)))
+    assert {each.view for each in seen} == {"steady"}
+
+
+def test_colour_that_returns_after_infrared_marks_nothing():
+    night = during(0, 10, scenery.infrared)
+    assert not whole(between(5, 14, watch(14, thing([(0, 60, 70)]), night))).any()
 
 
 @rates
