@@ -30,6 +30,11 @@ class RegionFile:
         columns = [*COLUMNS, "video"] if any(row[-1] for row in rows) else COLUMNS
         return table_bytes(columns, (row[: len(columns)] for row in rows)) if rows else None
 
+    def lacks_videos(self) -> bool:
+        """Whether videos that differ in size need rows of their own, which the file has not."""
+        differ = self.regions and len(set(self._library.sizes().values())) > 1
+        return bool(differ) and self.path.read_bytes() != self.content(self.regions)
+
     def _read(self, labelled: list[str]) -> None:
         table, sizes = read_regions(self.path), self._library.sizes()
         names = {self._library.paths[name].resolve(): name for name in sizes}

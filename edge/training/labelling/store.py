@@ -29,6 +29,8 @@ class Store:
             self._zones = zones = ZoneFile(self._library.folder)
             self._saved = Document("", labels.videos, regions.regions, zones.zones, zones.masks)
             self._written = self._contents(self._saved)
+            if regions.lacks_videos():
+                self._written[regions.path] = None  # So the next save writes it, changed or not.
             self._on_disk = self._saved.version = self._fingerprint()
             return self._saved
 

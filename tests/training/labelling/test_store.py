@@ -89,6 +89,21 @@ def test_a_region_fits_videos_of_every_size(folder):
     assert store.load().regions == regions
 
 
+def test_regions_are_fitted_to_videos_of_other_sizes_that_come_later(folder):
+    (folder / "labels.csv").write_text(FORMAT_1)
+    (folder / "regions.csv").write_text("track,x,y,w,h\ntop,16,16,32,8\n")
+    for name, scale in [("0.mp4", 2), ("1.mp4", 3)]:
+        film(folder / name, 64 * scale, 32 * scale)
+        store = Store(Library(folder))
+        document = store.load()
+        document.videos[name] = Work([Marked("open", 2, 5, "top")])
+        store.save(document)
+
+        table, box = read_regions(folder / "regions.csv"), Box(16, 16, 32, 8)
+        assert table.for_video(folder / "a.mp4") == {"top": box}
+        assert table.for_video(folder / name) == {"top": box.scaled(scale, scale)}
+
+
 def test_no_video_outside_the_folder_is_served(folder):
     (folder / "inner").mkdir()
     film(folder / "inner/b.mp4")
