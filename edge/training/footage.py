@@ -1,5 +1,6 @@
 """Deciding how the training videos are watched, and refusing what cannot be trained on."""
 
+import logging
 import math
 import statistics
 from collections import Counter
@@ -20,6 +21,8 @@ from edge.training.recipe import Recipe
 from edge.training.watching import Viewing
 from edge.video.file import VideoFile
 
+log = logging.getLogger(__name__)
+
 FEWEST_EXAMPLES, ENOUGH_EXAMPLES = 3, 10
 LONGEST_SECONDS = 150
 MOST_PIXELS = 640 * 480
@@ -36,6 +39,9 @@ def plan(
     for video, named in areas.items():
         if len(named) > MOST_REGIONS:
             raise EdgeError(f"{video}: has {len(named)} regions; a bundle takes {MOST_REGIONS}")
+    shared = regions.shared if regions else {}
+    if shared and len({sizes[video] for video in files if areas[video] == shared}) > 1:
+        log.warning("Videos of different sizes share regions in pixels; give those a video column.")
     ids = {
         video: {track for frame in each.values() for track in frame}
         for video, each in given.items()

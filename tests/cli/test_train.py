@@ -98,6 +98,14 @@ def test_faults_of_rows_names_and_videos_are_listed_together(folder):
         assert line.endswith(cause)
 
 
+def test_regions_shared_by_videos_of_different_sizes_are_pointed_out(folder, caplog):
+    save(folder / "wide.mp4", [(time, image.repeat(2, 1)) for time, image in film(1)])
+    (folder / "sizes.csv").write_text(HEADER + "garage.mp4,open,1,9,door\nwide.mp4")
+    with pytest.raises(edge.EdgeError, match="1 of the 3 examples"):
+        edge.train(folder / "sizes.csv")
+    assert "different sizes share regions" in caplog.text
+
+
 def test_false_alarms_an_hour_leave_out_what_is_ignored(folder, trained, edge_command):
     (folder / "half.csv").write_text(HEADER + "new.mp4,ignore,135,269\n")
     done = edge_command("eval", "half.csv", "--bundle", "garage.edge", cwd=folder)
