@@ -16,7 +16,7 @@ class Problems:
     def add(self, place: str, cause: object) -> None:
         self._count += 1
         if len(self._shown) < MOST_SHOWN:
-            self._shown.append(f"{place}: {cause}")
+            self._shown.append(f"{place}: {str(cause).removeprefix(f'{place}: ')}")
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """Working out which track each label means."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,18 @@ class Placed(NamedTuple):
     def rows(self) -> Indices:
         """Of the steps in which the track was there."""
         return self.take.sightings["row"][self.sightings[self.sightings >= 0]]
+
+
+def confirmed_if_clip(take: Take, examples: list[Example]) -> Take:
+    """A clip that is all event begins after its subject walked in, which would confirm them."""
+    last = take.moments["number"][-1]
+    here = (example for example in examples if example.video == take.video)
+    if not any(each.start_frame == 0 and each.end_frame >= last for each in here):
+        return take
+    sightings = take.sightings.copy()
+    lasting = np.bincount(sightings["track"]) >= LEAST_COVER * len(take.moments)
+    sightings["confirmed"] |= lasting[sightings["track"]]
+    return replace(take, sightings=sightings)
 
 
 def place(

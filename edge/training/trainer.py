@@ -32,7 +32,7 @@ from edge.training.learner import Columns, Detectors
 from edge.training.matching import Interval, intervals_of, outside, seconds_outside
 from edge.training.pairs import Pair, learn_looks
 from edge.training.parts import PartModels
-from edge.training.placing import Placed, place
+from edge.training.placing import Placed, confirmed_if_clip, place
 from edge.training.recipe import Recipe, recipe_named
 from edge.training.rehearsal import rehearse
 from edge.training.softmax import SoftmaxRoots
@@ -81,7 +81,7 @@ def train_and_validate(
     require_examples(labels.examples, names, source)
     if strangers := sorted({name for pair in pairs for name in pair} - set(names)):
         raise EdgeError(f'{source}: has no label "{strangers[0]}", which a pair names')
-    takes = takes_of(viewings)
+    takes = [confirmed_if_clip(take, labels.examples) for take in takes_of(viewings)]
     placed, unplaced = place(labels.examples, takes, Layout(recipe.features))
     for example in unplaced:
         log.warning(

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import edge
+from edge.demo.scene import Scene
 from edge.messages import Event
 from tests.garage import RATE, save
 from tests.scenery import Person, film, thing
@@ -61,3 +62,18 @@ def test_a_sleeper_who_was_background_is_seen_getting_up(tmp_path):
     blanket = thing([(0, 55, 94)], size=(35, 13))
     (event,) = events(save(tmp_path / "b.mp4", film(27, sleeper, blanket)), bundle)
     assert (event.start_seconds, event.end_seconds) == pytest.approx((20, 21.5), abs=0.5)
+
+
+def test_clips_that_begin_after_their_subject_walked_in_teach_a_label(tmp_path, caplog):
+    scene = Scene(waves=5, drawers=1)
+    frames = [(number / RATE, shot.image) for number, shot in enumerate(scene.shots())]
+    for label, first, last, drawer in scene.events:
+        folder, lead_in = (tmp_path / "none", 38) if drawer else (tmp_path / label, 8)
+        folder.mkdir(exist_ok=True)
+        save(folder / f"{first}.mp4", frames[first - lead_in : last + 8])
+    bundle = edge.train(tmp_path)
+    assert "left out" not in caplog.text
+
+    second = Scene(1, waves=1, strolls=1)
+    (event,), (wave,) = events(second.write(tmp_path / "b.mp4").video, bundle), second.events
+    assert event.start_frame < (wave.start_frame + wave.end_frame) / 2 < event.end_frame

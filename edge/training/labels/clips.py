@@ -21,4 +21,4 @@ def marks(folder: Path) -> Iterator[Mark]:
         raise EdgeError(f"{folder}: holds no labels.csv, and no folder of clips for each label")
     for video in videos:
         label = video.relative_to(folder).parts[0]
-        yield Mark(str(video.parent), video, "" if label.casefold() in NO_EVENT else label)
+        yield Mark(str(video), video, "" if label.casefold() in NO_EVENT else label)
