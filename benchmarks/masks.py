@@ -1,8 +1,8 @@
 """Scores the segmenter and its peers on video with true masks.
 
-Each folder holds video.mp4, and truth.mkv with CDnet's levels: 255 object, up to 50 background or
-shadow, and anything between not scored. F1 is over all of a sequence's scored pixels. The rates are
-the GMM paper's: shares of a frame's scored pixels, averaged over frames.
+Each subfolder holds video.mp4, and truth.mkv with CDnet's levels: 255 object, up to 50 background
+or shadow, and anything between not scored. F1 is over all of a sequence's scored pixels. The rates
+are the GMM paper's: shares of a frame's scored pixels, averaged over frames.
 """
 
 import argparse
@@ -84,18 +84,21 @@ def table(header, rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("sequences", type=Path, help="a folder of them")
     parser.add_argument("--variants", action="store_true", help="change one setting at a time")
     options = parser.parse_args()
+    folders = sorted(path.parent for path in options.sequences.glob("*/truth.mkv"))
+    if not folders:
+        parser.error(f"no subfolder of {options.sequences} holds a truth.mkv")
     cv2.setNumThreads(1)
     names = list(methods(options.variants))
     scores = np.array(
         [
             score(folder, methods(options.variants).values())
-            for folder in progress(options.folders, "Scoring")
+            for folder in progress(folders, "Scoring")
         ]
     )
-    by_sequence = zip(options.folders, scores[..., 0], strict=True)
+    by_sequence = zip(folders, scores[..., 0], strict=True)
     table(["F1", *names], ([path.name, *(f"{f1:.3f}" for f1 in row)] for path, row in by_sequence))
     means = zip(names, scores.mean(axis=0), strict=True)
     table(
