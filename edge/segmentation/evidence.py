@@ -71,6 +71,8 @@ class Weighing(NamedTuple):
     threshold: int
     fewest: int
     """Pixels with evidence that it takes to pass the threshold."""
+    night: bool
+    """With no colour to go by, darker pixels weigh half more. Rain and insects are brighter."""
 
 
 @step
@@ -154,6 +156,8 @@ def weigh(
     nearest = _nearest_background(mixture, cell, colour, to_flags(sight.unmatched[y, word]), shape)
     if weighing.refine:
         weight = _strength(nearest, match_limit(gaussians, 0, cell, shape))
+        if weighing.night:
+            weight += where(colour[0] < level_at(gaussians, 0, cell, 0), weight >> 1, 0)
         soft = where(_new_edge(gaussians, planes, band, y, word) < weighing.new_edge, weight, 0)
         unrest = load(mixture.history, (cell, UNREST))
         sight.edges[y, word] = to_bits(weight > soft)

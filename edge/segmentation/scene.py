@@ -119,7 +119,10 @@ class Scene:
         """Take this frame as the background, but for what objects hide."""
         self._pace.age = 0.0
         if self._settings.refine:
-            self._sensitivity = Sensitivity.of(self._settings, self._survey().brightness())
+            survey = self._survey()
+            self._sensitivity = Sensitivity.of(
+                self._settings, survey.brightness(), grey=survey.is_grey()
+            )
         self._adopt(~self._objects.guarded)
 
     def _adopt(self, bitmap: np.ndarray, doubt: float = 0.0) -> None:
@@ -151,7 +154,7 @@ class Scene:
         return trouble is None
 
     def _suited_to(self, survey: Survey) -> Sensitivity:
-        return Sensitivity.of(self._settings, survey.brightness(), survey.noise())
+        return Sensitivity.of(self._settings, survey.brightness(), survey.noise(), survey.is_grey())
 
     def _explain(self, source: Source, mask: Image, survey: Survey) -> Trouble | None:
         """What is left of a sudden change once new light and more noise are allowed for."""

@@ -10,6 +10,8 @@ from edge.settings.segmenter import WIDEST_SIGMA, SegmenterSettings
 WELL_LIT = 160.0
 """The brightness from which levels count as the settings give them. Contrast shrinks below it."""
 DIMMEST = 0.3
+NIGHT = 0.5
+"""The contrast under which a grey picture is night video."""
 MID_GREY, DARK_SHARE = 100, 0.45
 """Like a sensor's noise, the least variance grows with luma: at black, that share of grey's."""
 NEW_EDGE, SOFT_OUTLINE = 18, 25
@@ -26,7 +28,11 @@ class Sensitivity(NamedTuple):
 
     @classmethod
     def of(
-        cls, settings: SegmenterSettings, brightness: float = WELL_LIT, noise: float = 0.0
+        cls,
+        settings: SegmenterSettings,
+        brightness: float = WELL_LIT,
+        noise: float = 0.0,
+        grey: bool = False,
     ) -> "Sensitivity":
         contrast = min(max(brightness / WELL_LIT, DIMMEST), 1.0)
         faintest, dark_share = settings.min_sigma * contrast, DARK_SHARE if settings.refine else 1
@@ -39,7 +45,8 @@ class Sensitivity(NamedTuple):
             first_variance=_variance(max(settings.first_sigma * contrast, sigma)),
             max_variance=_variance(max(settings.max_sigma, sigma)),
         )
-        strongest = STRONGEST if settings.refine else FARTHEST
+        night = grey and contrast < NIGHT
+        strongest = STRONGEST * (1.5 if night else 1) if settings.refine else FARTHEST
         weighing = Weighing(
             settings.refine,
             NEUTRAL if settings.colour == "yuv" else 0,
@@ -48,7 +55,8 @@ class Sensitivity(NamedTuple):
             round(sigma),
             settings.window // 2,
             settings.window_threshold,
-            settings.window_threshold // strongest + 1,
+            int(settings.window_threshold / strongest) + 1,
+            night,
         )
         return cls(sigma, shape, weighing, round(SOFT_OUTLINE * contrast))
 

@@ -47,6 +47,9 @@ class Survey:
         # Differences double the variance; the lower quartile of χ² in 3 dimensions is 0.4 of it.
         return math.sqrt(_quantile(squares, 0.25) / 0.8)
 
+    def is_grey(self) -> bool:
+        return _colourfulness(self._seen) < 2
+
     def has_new_palette(self) -> bool:
         """One of the two is grey and the other is not: the camera has switched infrared."""
         less, more = sorted(map(_colourfulness, (self._seen, self._known)))
@@ -140,8 +143,8 @@ def _colourfulness(colours: np.ndarray) -> float:
 
 
 def _structure(luma: np.ndarray) -> float:
-    """The height of the strongest edges, once noise and smooth shading are taken away."""
-    return _quantile(np.abs(cv2.blur(luma, (2, 2)) - cv2.blur(luma, (6, 6))), 0.98)
+    """The height of the strongest edges, once noise, shading and a caption are taken away."""
+    return _quantile(np.abs(cv2.blur(luma, (2, 2)) - cv2.blur(luma, (6, 6))), 0.94)
 
 
 def _by_tile(values: np.ndarray) -> np.ndarray:

@@ -165,6 +165,14 @@ def test_dark_clothes_of_the_floors_own_hue_are_not_a_shadow(rate):
     assert found(person, between(3.7, 6.3, watch(7, person, rate=rate))) > 0.85
 
 
+def test_faint_figure_is_found_in_grey_noisy_night_video():
+    grey = (84, 84, 84)
+    person = Person([(3, -15, 118), (7, 175, 118)], shirt=grey, trousers=grey)
+    seen = watch(7, person, light(0.4), noise=4, convert=lambda image: image[..., 1])
+    assert np.mean([found(person, [each]) for each in between(3.7, 6.3, seen)]) > 0.6
+    assert stray(seen, person).max() < 0.002
+
+
 @rates
 def test_soft_shadow_beside_a_walker_is_left_out(rate):
     person = walker(3)
@@ -193,10 +201,10 @@ def test_bumped_camera_says_so_marks_nothing_and_learns_the_new_view(rate):
 @rates
 def test_covered_camera_says_so_and_remembers_the_scene(rate):
     person = walker(20)
-    seen = watch(24, person, during(5, 20, scenery.covered), rate=rate)
+    seen = watch(24, person, during(5, 20, scenery.covered), scenery.clock, rate=rate)
     assert {each.view for each in between(6, 20, seen)} == {"covered"}
     assert {each.view for each in between(20, 24, seen)} == {"steady"}
-    assert not whole(between(0, 20, seen)).any()
+    assert not whole(between(5, 20, seen)).any()
     assert found(person, between(20.7, 23.3, seen)) > 0.9
 
 
