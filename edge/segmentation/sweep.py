@@ -59,7 +59,9 @@ class Sweeper:
         last, board = self._board, np.zeros(len(self._board), np.int64)
         self._board, began = board, time.perf_counter()
         # Waking a helper costs a tenth of a sweep, so in a hurry it waits awake for the next.
-        board[DISMISSED] = began > self._soon
+        # If the last was shared unevenly, it may have no core of its own to wait on.
+        fewer, more = sorted(last[FROM_TOP : FROM_BOTTOM + 1].tolist())
+        board[DISMISSED] = began > self._soon or more > 2.5 * fewer
         helpers = [
             self._pool.submit(_sweep, board, last, number, busy, *work)
             for number, busy in enumerate(self._others, 1)
