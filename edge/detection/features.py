@@ -1,6 +1,5 @@
 """What the detectors see of a track in one frame. It is computed once, for all labels."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -11,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.detection import cells
-from edge.detection.cells import CELL, MARGIN, MOTIONS, MOVES, OUTLINES
+from edge.detection.cells import MOTIONS, MOVES, OUTLINES
+from edge.detection.crops import Pyramid
 from edge.frames import Image
 from edge.geometry import Box, Track
 from edge.settings.detector import GRID, ORIENTATIONS, FeatureSettings
@@ -79,44 +79,6 @@ class Layout:
         if self.settings.fine:
             grids.append(self.fine(places)[turned])
         return np.concatenate([grid[..., ::-1].ravel() for grid in grids])
-
-
-class Pyramid:
-    """A frame's luma or mask, halved on demand so that a large window is not sampled sparsely."""
-
-    def __init__(self, image: Image, time: float) -> None:
-        self.time = time
-        self._levels: list[np.ndarray] = [image]
-        self._crops: dict[tuple[Box, int], Image] = {}
-
-    def crop(self, window: Box, grid: int) -> Image:
-        if (window, grid) not in self._crops:
-            self._crops[window, grid] = self._cut(window, grid)
-        return self._crops[window, grid]
-
-    def _cut(self, window: Box, grid: int) -> Image:
-        side = grid * CELL
-        across, down = window.w / side, window.h / side
-        level = max(0, round(math.log2(across * down) / 2))
-        while len(self._levels) <= level and min(self._levels[-1].shape) >= 4:
-            larger = self._levels[-1]
-            self._levels.append(
-                cv2.resize(larger, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            )
-        level = min(level, len(self._levels) - 1)
-        shrink, first = 0.5**level, 0.5 - MARGIN
-        to_level = [
-            [across * shrink, 0, (window.x + first * across) * shrink - 0.5],
-            [0, down * shrink, (window.y + first * down) * shrink - 0.5],
-        ]
-        crop = cv2.warpAffine(
-            self._levels[level],
-            np.array(to_level),
-            (side + 2 * MARGIN,) * 2,
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        return np.asarray(crop, np.uint8)
 
 
 def window_of(track: Track) -> Box:

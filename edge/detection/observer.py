@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from edge.detection.cells import largest_change
-from edge.detection.features import Describer, Features, Instant, Pyramid, window_of
+from edge.detection.crops import Pyramid
+from edge.detection.features import Describer, Features, Instant, window_of
 from edge.frames import Frame, Image
 from edge.geometry import Box, Track
 from edge.settings.detector import GRID, FeatureSettings
