@@ -143,8 +143,9 @@ def _colourfulness(colours: np.ndarray) -> float:
 
 
 def _structure(luma: np.ndarray) -> float:
-    """The height of the strongest edges, once noise, shading and a caption are taken away."""
-    return _quantile(np.abs(cv2.blur(luma, (2, 2)) - cv2.blur(luma, (6, 6))), 0.94)
+    """The height of the strongest edges, less noise, shading and the rows where captions go."""
+    edges, margin = np.abs(cv2.blur(luma, (2, 2)) - cv2.blur(luma, (6, 6))), len(luma) // 6
+    return _quantile(edges[margin : len(luma) - margin], 0.96)
 
 
 def _by_tile(values: np.ndarray) -> np.ndarray:

@@ -35,7 +35,8 @@ def assembly(code, triple, cpu):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     machine = llvm.Target.from_triple(triple).create_target_machine(cpu=cpu)
-    module = llvm.parse_assembly(re.sub(r"(?m)^target .*", "", code))
+    # LLVM 15 leaves an x86 fence in the text, and would abort on it for another processor.
+    module = llvm.parse_assembly(re.sub(r"(?m)^(target |.*x86\.sse2\.mfence).*", "", code))
     module.triple = triple
     return machine.emit_assembly(module)
 
@@ -44,7 +45,8 @@ def assembly(code, triple, cpu):
 def test_sweep_is_vector_code_on_every_processor(sweep, triple, cpu):
     code = assembly(sweep, triple, cpu)
     assert len(re.findall(VECTOR_PRODUCTS[triple, cpu], code)) > 50
-    assert len(re.findall(r"umov\s.*\.b\[", code)) < 32, "flags are taken apart lane by lane"
+    if llvm.llvm_version_info >= (17,):  # Earlier ones cannot gather flags into bits on NEON.
+        assert len(re.findall(r"umov\s.*\.b\[", code)) < 32, "flags are taken lane by lane"
 
 
 def test_numba_still_honours_the_private_option_that_drops_reference_counting():
