@@ -102,7 +102,8 @@ export class Session {
   }
 
   #adopt({ motion, proposals, done, problem }) {
-    this.motion = Uint8Array.from(atob(motion), (letter) => letter.charCodeAt(0));
+    const levels = atob(motion);
+    this.motion = new Uint8Array(levels.length).map((_, index) => levels.charCodeAt(index));
     for (const { id, label, score, track, boxes, start_frame, end_frame } of proposals.slice(this.#proposals.length)) {
       const [, x, y, w, h] = boxes[0];
       const onRegion = this.regions.some((region) => region.name === track);

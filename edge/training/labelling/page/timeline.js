@@ -9,12 +9,19 @@ const RULER = 18;
 const LANE = 22;
 const TICK_SECONDS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 21600, 86400];
 
+function highest(levels) {
+  let most = 0;
+  for (let index = 0; index < levels.length; index++) if (levels[index] > most) most = levels[index];
+  return most;
+}
+
 export class Timeline {
   first = 0;
   span = 1; // frames across
   #player = null;
   #drag = null;
   #bars = [];
+  #traced = { facts: [] };
 
   /** With `detail`, this one shows the whole video and marks the part that `detail` shows. */
   constructor(canvas, session, detail = null) {
@@ -97,15 +104,26 @@ export class Timeline {
     pen.fillRect(this.#x(player.frame + 0.5) - 1, 0, 2, height);
   }
 
+  /** An hour's motion takes longer to trace than the rest of a step, so its outline is kept. */
   #drawMotion(pen, width, height, room) {
-    const { motion } = this.session;
-    const peak = motion.reduce((most, level) => Math.max(most, level), 30);
+    const facts = [this.session.motion, this.first, this.span, width];
+    if (facts.some((fact, index) => fact !== this.#traced.facts[index])) this.#traced = { facts, outline: this.#trace(width, height, room) };
     pen.fillStyle = "#55708f";
+    pen.fill(this.#traced.outline);
+  }
+
+  #trace(width, height, room) {
+    const { motion } = this.session;
+    const [peak, outline] = [Math.max(30, highest(motion)), new Path2D()];
+    outline.moveTo(0, height);
     for (let x = 0; x < width; x++) {
-      const levels = motion.subarray(this.#frame(x), Math.max(this.#frame(x + 1), this.#frame(x) + 1));
-      const level = levels.reduce((most, one) => Math.max(most, one), 0);
-      if (level) pen.fillRect(x, height, 1, -2 - ((room - 4) * level) / peak);
+      const level = highest(motion.subarray(this.#frame(x), Math.max(this.#frame(x + 1), this.#frame(x) + 1)));
+      const top = level ? Math.round(height - 2 - ((room - 4) * level) / peak) : height;
+      outline.lineTo(x, top);
+      outline.lineTo(x + 1, top);
     }
+    outline.lineTo(width, height);
+    return outline;
   }
 
   #drawUnreviewed(pen, width, height) {
