@@ -22,6 +22,16 @@ from edge.cli.track import track
 from edge.cli.train import train
 from edge.errors import EdgeError
 
+TRAINER_LIBRARIES = {
+    "joblib",
+    "matplotlib",
+    "onnx",
+    "platformdirs",
+    "scipy",
+    "sklearn",
+    "threadpoolctl",
+}
+
 app = typer.Typer(
     help="Report what happened in front of a camera, learned from a few examples.",
     no_args_is_help=True,
@@ -56,6 +66,10 @@ def main() -> None:
         app()
     except EdgeError as error:
         sys.exit("\n".join(f"edge: {line}" for line in str(error).splitlines()))
+    except ModuleNotFoundError as error:
+        if (library := str(error.name).partition(".")[0]) not in TRAINER_LIBRARIES:
+            raise
+        sys.exit(f'edge: this needs {library}; in the clone, run: pip install ".[train]"')
     except OSError as error:
         sys.exit(
             f"edge: {error.filename}: {error.strerror}" if error.filename else f"edge: {error}"

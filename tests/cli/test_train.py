@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -138,3 +140,10 @@ def test_eval_compares_two_label_files(folder, edge_command):
     done = edge_command("eval", "labels.csv", "--against", "second.csv", "-o", "c.html", cwd=folder)
     assert row(done.stdout, "(all)") == ["10", "8", "1.00", "0.80", "0.89", "0.0"]
     assert "Missed: 2" in (folder / "c.html").read_text()
+
+
+def test_without_the_extra_training_says_what_to_install(folder):
+    without = "import sys, edge.cli; sys.modules['joblib'] = None; edge.cli.main()"
+    command = [sys.executable, "-c", without, "train", "labels.csv", "-o", "a.edge"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.stderr == 'edge: this needs joblib; in the clone, run: pip install ".[train]"\n'
