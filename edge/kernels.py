@@ -20,8 +20,9 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "_nrt": False,
 }
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
-step = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+step: Callable[[Callable], Any] = numba.njit(**_INLINED, **_OPTIONS)
 """For a function that only kernels call."""
 
 newly_cached: list[str] = []
@@ -29,7 +30,7 @@ newly_cached: list[str] = []
 
 
 def kernel(function: Callable) -> Any:
-    """For a function that only Python calls. Keep its steps in its folder, which its cache follows."""
+    """For a function that only Python calls. Its cache follows its folder: keep its steps there."""
     compiled = numba.njit(**_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # No folder can be written: compile at each start.
         compiled._cache = _ForgivingCache(function)
