@@ -43,7 +43,7 @@ class Drill:
         self.camera = parts.enter_context(closing(HttpRig()))
         self.camera.plug()
         self.state, self.bundle = self.disk.path / "state", folder / "hall.edge"
-        self.video = looped(Scene(seed, waves=1, falls=1, drawers=1), folder, times=1000)
+        self.video = looped(Scene(seed, waves=1, falls=1, drawers=1), folder, times=200)
         self.copies, self.faults = 0, Counter()
         self.may_be_unlogged = set()
         retrained(self.bundle)
@@ -174,13 +174,10 @@ class Drill:
 
 
 def looped(scene, folder, times):
-    """A list that FFmpeg plays as one long video, and that takes no room."""
-    video, playlist = folder / "scene.ts", folder / "looped.ffconcat"
-    # Of each MP4 that it has played from a list, FFmpeg keeps 2 kB, which would look like a leak.
-    ffmpeg("-i", scene.write(folder / "scene.mp4").video, "-c", "copy", video)
-    entry = f"file {video.name}\nduration {len(scene.moments) / scene.rate:.6f}\n"
-    playlist.write_text("ffconcat version 1.0\n" + entry * times)
-    return playlist
+    """One long file: FFmpeg's memory grows with each entry of a playlist, which would hide ours."""
+    once, video = scene.write(folder / "scene.mp4").video, folder / "looped.ts"
+    ffmpeg("-stream_loop", times - 1, "-i", once, "-c", "copy", video)
+    return video
 
 
 def run(folder, kills, seed=0):
