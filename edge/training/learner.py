@@ -22,6 +22,8 @@ class Columns(NamedTuple):
     """With two, the second is the first's mirror image. With one, each frame takes the better."""
     rivals: NDArray[np.bool_]
     """Labels × labels: which never happen on one track at once."""
+    cyclic: tuple[int, ...] = ()
+    """The labels whose poses come in no order. All their states share all their roots."""
 
     @property
     def total(self) -> int:

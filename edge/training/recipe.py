@@ -21,6 +21,8 @@ class Recipe(msgspec.Struct, frozen=True):
     """Also learn from shifted, rescaled and darkened views of each frame."""
     branches: bool = True
     """Objects get a second HMM branch for the mirrored viewpoint."""
+    shared_roots: bool = True
+    """Each state of a cyclic label, such as running, has several roots."""
     durations: bool = True
     """Each state lasts about as long as in the examples, not a geometric time."""
     lengths: tuple[int, int] | None = None
@@ -44,6 +46,7 @@ PAPER = Recipe(
     svm=True,
     variations=False,
     branches=False,
+    shared_roots=False,
     durations=False,
     lengths=(10, 50),
     held_out_thresholds=False,

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
 from scipy.special import softmax
 
@@ -31,6 +32,7 @@ class SoftmaxRoots:
 
     def __init__(self, columns: Columns, lesson: Lesson, start: Detectors | None) -> None:
         self._columns, self._mirror = columns, columns.layout.mirror()
+        self._roots, self._rivals = _roots(columns), _rivals(columns)
         features, targets = lesson.features[:, 0] / np.float32(255), self._targets(lesson)
         centre = features.mean(axis=0)
         if columns.mirrored:
@@ -51,12 +53,11 @@ class SoftmaxRoots:
         self._free: np.ndarray = found.x.reshape(shape)
         weights, bias = self._tied(self._free)
         self._weights, self._bias = weights / 255, bias - centre @ weights
-        self._rivals = _rivals(columns)
 
     def outputs(self, features: NDArray[np.uint8]) -> Floats:
         """A state's odds against "no event" and the rival labels, scaled to end at 1."""
         chances = softmax(features[:, 0].astype(np.float32) @ self._weights + self._bias, axis=1)
-        odds = chances[:, : self._columns.total] / (chances @ self._rivals + TINY)
+        odds = chances @ self._roots[:, :-1] / (chances @ self._rivals + TINY)
         return (odds * self.neutral).clip(math.exp(LEAST_LOG_ODDS) * self.neutral, 1)
 
     def graph(self) -> bytes:
@@ -64,7 +65,7 @@ class SoftmaxRoots:
         logits = graph.add("Gemm", graph.add("Flatten", graph.features), self._weights, self._bias)
         chances = graph.add("Softmax", logits)
         against = graph.add("Gemm", chances, self._rivals / self.neutral, [TINY / self.neutral])
-        odds = graph.add("Div", graph.add("Slice", chances, [0], [count], [1]), against)
+        odds = graph.add("Div", graph.add("MatMul", chances, self._roots[:, :-1]), against)
         least = math.exp(LEAST_LOG_ODDS) * self.neutral
         return graph.finish(graph.add("Clip", odds, least, 1.0), count)
 
@@ -92,7 +93,7 @@ class SoftmaxRoots:
         weights, bias = self._tied(free)
         blocks = (slice(first, first + BLOCK) for first in range(0, len(features), BLOCK))
         losses = cores.map(
-            lambda block: _cross_entropy(weights, bias, features[block], targets[block]), blocks
+            lambda at: _cross_entropy(weights, bias, self._roots, features[at], targets[at]), blocks
         )
         loss, slope = 0.0, np.zeros((len(free), len(bias)))
         for block_loss, block_slope in losses:
@@ -102,6 +103,14 @@ class SoftmaxRoots:
             slope = slope[:, plain] + slope[np.append(self._mirror, -1)][:, mirrored]
         slope[:-1] += PENALTY * free[:-1]
         return loss + PENALTY / 2 * np.sum(free[:-1] ** 2), slope.ravel()
+
+
+def _roots(columns: Columns) -> Floats:
+    """Filters × (columns + 1): whose chances add up to each state's, and last to "no event"'s."""
+    chains = np.arange(columns.total) // columns.states
+    shared = np.equal.outer(chains, chains) & np.isin(columns.label_of, columns.cyclic)
+    own = shared | np.eye(columns.total, dtype=bool)
+    return block_diag(own, np.ones((columns.branches, 1))).astype(np.float32)
 
 
 def _rivals(columns: Columns) -> Floats:
@@ -114,14 +123,11 @@ def _rivals(columns: Columns) -> Floats:
 
 
 def _cross_entropy(
-    weights: Floats, bias: Floats, features: Floats, targets: Floats
+    weights: Floats, bias: Floats, roots: Floats, features: Floats, targets: Floats
 ) -> tuple[float, Floats]:
-    """The last target is "no event", which its filters share."""
-    count = targets.shape[1] - 1
     chances = softmax(features @ weights + bias, axis=1) + TINY
-    background = chances[:, count:].sum(axis=1, keepdims=True)
-    loss = -np.sum(targets * np.log(np.hstack([chances[:, :count], background])), dtype=float)
-    wanted = np.hstack([targets[:, :count], targets[:, count:] * chances[:, count:] / background])
-    errors = chances * targets.sum(axis=1, keepdims=True) - wanted
+    given = chances @ roots
+    loss = -np.sum(targets * np.log(given), dtype=float)
+    errors = chances * (targets.sum(axis=1, keepdims=True) - (targets / given) @ roots.T)
     errors[np.abs(errors) < 1e-15] = 0  # Subnormal numbers multiply slowly.
     return loss, np.vstack([(errors.T @ features).T, BIAS_INPUT * errors.sum(axis=0)])

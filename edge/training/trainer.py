@@ -30,6 +30,7 @@ from edge.training.footage import plan, require_examples
 from edge.training.labels import Example, Labels, read_labels, regions_beside
 from edge.training.learner import Columns, Detectors
 from edge.training.matching import Interval, intervals_of, outside, seconds_outside
+from edge.training.order import has_order
 from edge.training.pairs import Pair, learn_looks
 from edge.training.parts import PartModels
 from edge.training.placing import Placed, confirmed_if_clip, place
@@ -194,6 +195,9 @@ class _Study(NamedTuple):
         columns = Columns(
             layout, len(names), self.recipe.states, kind == "object", branches, _rivals(examples)
         )
+        if self.recipe.shared_roots:
+            cyclic = (at for at, own in enumerate(examples) if not has_order(own, layout))
+            columns = columns._replace(cyclic=tuple(cyclic))
         return Course(self.takes, examples, quiet, columns)
 
     def _rehearse(
