@@ -1,4 +1,3 @@
-import signal
 import sys
 from enum import Enum
 from pathlib import Path
@@ -62,8 +61,6 @@ def events(
     folders = [history.log_folder(state_dir) for state_dir in state_dirs]
     if follow and last is None and not since:
         last = FOLLOW_LAST
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly under `| head`.
     write = listing.write_text if sys.stdout.isatty() and not json else listing.write_json
     found = history.search(folders, query, last, follow=follow)
     (listing.write_csv if csv else write)(found, live=follow)

@@ -61,7 +61,7 @@ def test_a_least_score_replaces_the_thresholds(files):
 def refilm(path, *, size=(320, 180), pixels="yuv420p", codec="libx264", turns=0, times=None):
     images = [shot.image for shot in SCENE.shots()]
     with av.open(str(path), "w") as container:
-        options = {"preset": "ultrafast", "crf": "18", "x265-params": "log-level=none"}
+        options = {"preset": "ultrafast", "crf": "18"}
         stream = container.add_stream(codec, 15, options)
         encoder = stream.codec_context
         encoder.width, encoder.height = size[:: -1 if turns % 2 else 1]

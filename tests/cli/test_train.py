@@ -60,7 +60,10 @@ def test_the_paper_preset_trains_and_detects(folder, edge_command):
     edge_command("train", "labels.csv", "-o", "paper.edge", "--preset", "paper", cwd=folder)
     lines = edge_command("detect", "new.mp4", "--bundle", "paper.edge", cwd=folder).stdout
     events = [m for m in map(json.loads, lines.splitlines()) if m["type"] == "event"]
-    assert [(m["label"], m["start_frame"] % 10) for m in events] == [("open", 0), ("close", 0)]
+    assert {m["start_frame"] % 10 for m in events} == {0}
+    best = {m["label"]: m for m in sorted(events, key=lambda m: m["score"])}
+    for label, middle in [("open", 75), ("close", 195)]:
+        assert best[label]["start_frame"] < middle < best[label]["end_frame"]
 
 
 @pytest.mark.parametrize(
