@@ -20,7 +20,7 @@ from tests.kernels import loaded_kernels
 BUNDLE = Path(__file__).parents[2] / "models" / "demo.edge"
 # The kernels that visit every pixel of every frame, and of every track.
 HOT = {"segmentation.sweep._sweep", "detection.cells.describe_gradients"}
-SCORE_TOLERANCE, FRAME_TOLERANCE = 0.01, 1
+SCORE_TOLERANCE = 0.01
 
 
 def replay(video):
@@ -36,17 +36,8 @@ def prepare(folder):
     (folder / "answer.pickle").write_bytes(pickle.dumps(replay(folder / "scene.mp4")))
 
 
-def are_alike(one, other):
-    """Features are floats, whose rounding can tip the choice between two nearly equal intervals."""
-    if not (isinstance(one, Event) and isinstance(other, Event)):
-        exact = [msgspec.structs.replace(each, id="") for each in (one, other)]
-        return exact[0] == exact[1]
-    ends = ("frame", "start_frame", "end_frame")
-    return (
-        (one.label, one.track) == (other.label, other.track)
-        and abs(one.score - other.score) <= SCORE_TOLERANCE
-        and all(abs(getattr(one, end) - getattr(other, end)) <= FRAME_TOLERANCE for end in ends)
-    )
+def without_score(message):
+    return msgspec.to_builtins(message) | {"id": None, "score": None}
 
 
 def neon_instructions():
@@ -66,13 +57,14 @@ def check(folder):
     for name, count in sorted(neon.items()):
         print(f"{count:6} NEON instructions in {name}")
     print(f"{differing} of {masks.size} mask pixels differ; {masks.sum()} are objects")
-    for place, messages in (("aarch64", ours), ("the host", theirs)):
-        events = [each for each in messages if isinstance(each, Event)]
-        print(f"{place}:", [(e.label, e.start_frame, e.end_frame, e.score) for e in events])
+    scores, their_scores = (
+        [m.score for m in run if isinstance(m, Event)] for run in (ours, theirs)
+    )
+    print(f"{len(ours)} messages; scores on aarch64: {scores}\n{'on the host:':>31} {their_scores}")
     assert all(neon[name] > 50 for name in HOT), "a hot loop is not vectorised"
     assert masks.any() and not differing, "the masks differ"
-    assert events and len(ours) == len(theirs), "there are no events, or not as many"
-    assert all(map(are_alike, ours, theirs)), "the messages differ"
+    assert list(map(without_score, ours)) == list(map(without_score, theirs)), "the messages differ"
+    assert scores and np.allclose(scores, their_scores, rtol=0, atol=SCORE_TOLERANCE)
 
 
 if __name__ == "__main__":
