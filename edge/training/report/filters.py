@@ -11,9 +11,10 @@ from edge.detection.intervals import Candidate
 from edge.geometry import Box, Track
 from edge.manifest import Label
 from edge.render.events import state_chances
+from edge.render.jpeg import jpeg
 from edge.settings.detector import GRID, ORIENTATIONS
 from edge.training.matching import Interval
-from edge.training.report.stills import Stills, jpeg
+from edge.training.report.stills import Stills
 
 CELL = 18
 SIDE = GRID * CELL

@@ -9,6 +9,7 @@ import numpy as np
 from edge.detection.intervals import Candidate
 from edge.frames import Image
 from edge.geometry import Box, Size, Track
+from edge.render.jpeg import jpeg
 from edge.render.tracks import draw_tracks
 from edge.training.matching import Interval
 from edge.video.file import VideoFile
@@ -41,7 +42,3 @@ class Stills:
                 draw_tracks(image, [Track(candidate.track, box)], size)
             images.append(image)
         return jpeg(np.hstack(images))
-
-
-def jpeg(image: np.ndarray) -> bytes:
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
