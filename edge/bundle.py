@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from edge.errors import EdgeError
+from edge.files import write_whole
 from edge.manifest import FORMAT, Kind, Manifest
 
 MANIFEST = "manifest.json"
@@ -63,15 +64,13 @@ class Bundle:
         """The file appears under its name only when it is whole."""
         members = {MANIFEST: self._manifest_json()}
         members |= {f"{kind}.onnx": graph for kind, graph in self.graphs.items()}
-        partial = Path(path).with_name(f".partial-{Path(path).name}")
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            for name, data in members.items():
+                # A bare ZipInfo has a fixed date, so equal bundles are equal files.
+                archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
         try:
-            with zipfile.ZipFile(partial, "w") as archive:
-                for name, data in members.items():
-                    # A bare ZipInfo has a fixed date, so equal bundles are equal files.
-                    archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-            partial.replace(path)
+            write_whole(Path(path), packed.getvalue())
         except OSError as error:
-            partial.unlink(missing_ok=True)
             raise EdgeError(f"{path}: cannot write the bundle ({error.strerror})") from error
 
     def _manifest_json(self) -> bytes:

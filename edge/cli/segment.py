@@ -6,6 +6,7 @@ import typer
 
 from edge.cli.outputs import check_output
 from edge.errors import EdgeError
+from edge.files import write_whole
 
 PICTURES = (".png", ".jpg", ".jpeg")
 
@@ -62,15 +63,10 @@ def segment(
 
 
 def _save(path: Path, content: bytes) -> None:
-    """Under its name only when whole, so that a full disk does not cost the file that was there."""
-    partial = path.with_name(f".partial-{path.name}")
     try:
-        partial.write_bytes(content)
-        partial.replace(path)
+        write_whole(path, content)
     except OSError as error:
         raise EdgeError(f"{path}: cannot be written ({error.strerror})") from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _check_outputs(

@@ -7,24 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from edge.errors import EdgeError
+from edge.files import write_whole
 
 FULL = (errno.ENOSPC, errno.EDQUOT)
-PARTIAL = ".partial-"
 
 
 def replace(path: Path, data: bytes) -> None:
     """Afterwards `path` holds all of `data`, or else what it held before."""
-    partial = path.with_name(PARTIAL + path.name)
-    try:
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        if partial.exists():
-            partial.unlink()
-        raise OSError(error.errno, error.strerror, str(path)) from error
+    write_whole(path, data)
     sync(path.parent)
 
 

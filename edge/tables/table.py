@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from edge.errors import EdgeError
+from edge.files import write_whole
 from edge.geometry import Box
 from edge.tables import cells
 from edge.tables.problems import Problems
@@ -111,16 +111,6 @@ def table_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> byte
     writer.writerows(map(guarded, row) for row in rows)
     # Excel takes a file for UTF-8 only when it starts with the mark.
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """The file is the old one or the new one, whenever the power fails."""
-    partial = path.with_name(f".partial-{path.name}")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def _find_header(

@@ -9,6 +9,7 @@ import av
 import cv2
 
 from edge.errors import EdgeError
+from edge.files import partial_of
 from edge.frames import Image
 
 TICKS_A_SECOND = 90_000
@@ -22,7 +23,7 @@ class VideoWriter:
 
     def __init__(self, path: str | PathLike[str], rate: float, *, lossless: bool = False) -> None:
         self._path = Path(path)
-        self._partial = self._path.with_name(f".partial-{self._path.name}")
+        self._partial = partial_of(self._path)
         self._lossless, self._last_tick = lossless, -1
         suffixes = (".mkv",) if lossless else (".mp4", ".mkv", ".mov")
         if self._path.suffix.lower() not in suffixes:

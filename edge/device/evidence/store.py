@@ -9,6 +9,7 @@ from pathlib import Path
 
 from edge.device import disk
 from edge.device.names import escaped
+from edge.files import PARTIAL
 
 # Whatever else is in the folder, such as labels, is the user's.
 _OURS = re.compile(r"([0-9]{7,})-[0-9]{8}T[0-9]{6}Z-.*\.(jpg|mp4)")
@@ -25,7 +26,7 @@ class Store:
     def __init__(self, folder: Path, most_bytes: float) -> None:
         self.folder, self._most_bytes = folder, most_bytes
         self._lock = threading.Lock()
-        for cut_short in folder.glob(f"{disk.PARTIAL}*.jpg"):
+        for cut_short in folder.glob(f"{PARTIAL}*.jpg"):
             with suppress(OSError):
                 cut_short.unlink()
         files = self._files()

@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from edge.errors import EdgeError
+from edge.files import write_whole
 from edge.geometry import Box
-from edge.tables.table import write_whole
 from edge.training.labelling.document import Document
 from edge.training.labelling.label_file import LabelFile
 from edge.training.labelling.library import Library
